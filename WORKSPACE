@@ -1,0 +1,5 @@
+workspace(name = "taper")
+
+load("//:deps.bzl", "taper_deps")
+
+taper_deps()

@@ -1,0 +1,40 @@
+"""Taper's dependencies, for a WORKSPACE file.
+
+    load("@taper//:deps.bzl", "taper_deps")
+
+    taper_deps()
+"""
+
+load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")
+load("//third_party:abseil.bzl", "abseil_repository")
+load("//third_party:builtin_rules.bzl", "builtin_rules_repositories")
+load("//tools/build:installed_library.bzl", "installed_library")
+load("//tools/build:toolchain.bzl", "toolchain_repository")
+
+def taper_deps(name = "taper_toolchain"):
+    """Defines the repositories that Taper needs, except those that the workspace already has.
+
+    They have the names and labels of the Bazel Central Registry's modules. Nothing is downloaded:
+    the libraries are those of environment.yml.
+
+    Args:
+      name: The name of the repository that holds the C++ toolchain.
+    """
+    builtin_rules_repositories()
+
+    maybe(toolchain_repository, name = name)
+    native.register_toolchains("@{}//:toolchain".format(name))
+
+    maybe(abseil_repository, name = "abseil-cpp")
+    maybe(
+        installed_library,
+        name = "eigen",
+        build_file = Label("//third_party:eigen.BUILD"),
+        headers_of = "eigen3",
+    )
+    for library in ["glog", "google_benchmark", "googletest", "highway", "nlohmann_json", "zlib"]:
+        maybe(
+            installed_library,
+            name = library,
+            build_file = Label("//third_party:{}.BUILD".format(library)),
+        )
