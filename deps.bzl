@@ -8,14 +8,15 @@
 load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")
 load("//third_party:abseil.bzl", "abseil_repository")
 load("//third_party:builtin_rules.bzl", "builtin_rules_repositories")
+load("//third_party:peer.bzl", "peer_repositories")
 load("//tools/build:installed_library.bzl", "installed_library")
 load("//tools/build:toolchain.bzl", "toolchain_repository")
 
 def taper_deps(name = "taper_toolchain"):
     """Defines the repositories that Taper needs, except those that the workspace already has.
 
-    They have the names and labels of the Bazel Central Registry's modules. Nothing is downloaded:
-    the libraries are those of environment.yml.
+    They have the names and labels of the Bazel Central Registry's modules, but hold the libraries
+    of environment.yml.
 
     Args:
       name: The name of the repository that holds the C++ toolchain.
@@ -38,3 +39,5 @@ def taper_deps(name = "taper_toolchain"):
             name = library,
             build_file = Label("//third_party:{}.BUILD".format(library)),
         )
+
+    peer_repositories()

@@ -17,7 +17,10 @@ complete=$prefix/.complete
 
 install_environment() {
   local tool
-  tool=$(type -P micromamba || type -P mamba || type -P conda) || exit "$no_conda_tool"
+  if ! tool=$(type -P micromamba || type -P mamba || type -P conda); then
+    echo "Cannot install $spec: there is no micromamba, mamba or conda on the PATH." >&2
+    exit "$no_conda_tool"
+  fi
 
   mkdir -p "$cache"
   # One lock for all environments, since they share the tool's package cache. The installer

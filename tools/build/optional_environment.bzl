@@ -1,0 +1,70 @@
+"""A repository of conda packages that are installed only when a --config asks for them.
+
+To add an option, write a file like third_party/peer.bzl, call it from deps.bzl, and have the
+config set its variable in taper.bazelrc. The repository's `:installed` is a constraint for
+target_compatible_with, met only with the option on.
+"""
+
+load(":environment.bzl", "run")
+
+_INSTALL_TIMEOUT_SECONDS = 3600
+_INSTALLED = """
+alias(
+    name = "installed",
+    actual = "{constraint}",
+    visibility = ["//visibility:public"],
+)
+"""
+_PROGRAM = """
+exports_files(["{name}.sh"])
+
+sh_binary(
+    name = "{name}",
+    srcs = ["{name}.sh"],
+    target_compatible_with = [":installed"],
+    visibility = ["//visibility:public"],
+)
+"""
+
+def _install(ctx):
+    ctx.watch(ctx.attr.environment)
+    ctx.report_progress("Installing {}".format(ctx.attr.environment))
+    command = [ctx.path(ctx.attr._installer), ctx.path(ctx.attr.environment)]
+    prefix = run(ctx, command, timeout = _INSTALL_TIMEOUT_SECONDS).stdout.strip()
+
+    # Installs again if the user clears the cache folder.
+    ctx.watch(prefix + "/.complete")
+    for link in ctx.attr.links:
+        ctx.symlink("{}/{}".format(prefix, link), link)
+    return prefix
+
+def _optional_environment_impl(ctx):
+    enabled = ctx.getenv(ctx.attr.enabled_by) == "1"
+    prefix = _install(ctx) if enabled else "/not_installed"
+
+    build = ctx.read(ctx.attr.build_template).replace("%{prefix}", prefix)
+    build += _INSTALLED.format(
+        constraint = "@platforms//os:linux" if enabled else "@platforms//:incompatible",
+    )
+    for name in ctx.attr.programs:
+        ctx.file(name + ".sh", "#!/bin/sh\nexec '{}/bin/{}' \"$@\"\n".format(prefix, name))
+        build += _PROGRAM.format(name = name)
+    ctx.file("BUILD.bazel", build, executable = False)
+
+optional_environment = repository_rule(
+    implementation = _optional_environment_impl,
+    attrs = {
+        "build_template": attr.label(
+            mandatory = True,
+            doc = "The BUILD file, in which %{prefix} stands for the environment's folder.",
+        ),
+        "enabled_by": attr.string(
+            mandatory = True,
+            doc = "The variable that the config sets to 1 with --repo_env.",
+        ),
+        "environment": attr.label(mandatory = True, doc = "The conda environment file."),
+        "links": attr.string_list(doc = "Paths of the environment to link into the repository."),
+        "programs": attr.string_list(doc = "Programs of the environment to make targets of."),
+        "_installer": attr.label(default = Label(":ensure_environment.sh")),
+    },
+)
