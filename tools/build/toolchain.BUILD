@@ -2,6 +2,7 @@
 
 load("@bazel_tools//tools/cpp:unix_cc_toolchain_config.bzl", "cc_toolchain_config")
 load("@local_config_platform//:constraints.bzl", "HOST_CONSTRAINTS")
+load("@rules_cc//cc/toolchains:cc_toolchain.bzl", "cc_toolchain")
 
 cc_toolchain_config(
     name = "config",
