@@ -3,3 +3,14 @@ workspace(name = "taper")
 load("//:deps.bzl", "taper_deps")
 
 taper_deps()
+
+load("//tools/build:optional_environment.bzl", "optional_environment")
+
+optional_environment(
+    name = "lint_tools",
+    build_template = "//tools/lint:lint_tools.BUILD",
+    enabled_by = "TAPER_WITH_LINT",
+    environment = "//tools/lint:lint_environment.yml",
+    links = ["include/omp.h"],
+    programs = ["clang-tidy"],
+)

@@ -1,0 +1,89 @@
+"""clang-tidy as an aspect: one cached action for each source of the targets that are named.
+
+    ./bazelw build --config=tidy //c10/...
+
+Headers are checked with the sources that include them.
+"""
+
+load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+
+def _is_gcc_internal(directory):
+    return "/lib/gcc/" in directory and directory.endswith(("/include", "/include-fixed"))
+
+def _compilation_context(target, attributes):
+    hidden = getattr(attributes, "implementation_deps", [])
+    return cc_common.merge_compilation_contexts(
+        compilation_contexts = [t[CcInfo].compilation_context for t in [target] + hidden],
+    )
+
+def _compiler_flags(ctx, context):
+    flags = ctx.actions.args()
+
+    # Each further SIMD target would check the same text again.
+    flags.add_all(["-xc++", "-std=c++20", "-DHWY_COMPILE_ONLY_STATIC"])
+    flags.add_all([f for f in ctx.rule.attr.copts if f.startswith(("-D", "-U", "-fopenmp"))])
+    flags.add_all(context.defines, format_each = "-D%s")
+    flags.add_all(ctx.rule.attr.local_defines, format_each = "-D%s")
+    flags.add_all(context.quote_includes, before_each = "-iquote")
+    flags.add_all(context.includes, before_each = "-I")
+    flags.add_all(context.system_includes, before_each = "-isystem")
+
+    # GCC's search path, less the intrinsics and omp.h, which Clang has to bring itself.
+    directories = find_cpp_toolchain(ctx).built_in_include_directories
+    flags.add("-nostdlibinc")
+    flags.add_all([d for d in directories if "/include/c++" in d], before_each = "-isystem")
+    flags.add_all(
+        [d for d in directories if "/include/c++" not in d and not _is_gcc_internal(d)],
+        before_each = "-idirafter",
+    )
+    flags.add("-idirafter", ctx.file._omp_header.dirname)
+    return flags
+
+def _clang_tidy_impl(target, ctx):
+    if ctx.rule.kind not in ["cc_binary", "cc_library", "cc_test"]:
+        return []
+    context = _compilation_context(target, ctx.rule.attr)
+    flags = _compiler_flags(ctx, context)
+
+    stamps = []
+    for source in ctx.rule.files.srcs:
+        if not source.is_source or source.extension != "cpp":
+            continue
+        stamp = ctx.actions.declare_file("_tidy/{}/{}.ok".format(ctx.label.name, source.path))
+        ctx.actions.run_shell(
+            command = 'stamp=$1; shift; "$@" && touch "$stamp"',
+            arguments = [
+                stamp.path,
+                ctx.file._clang_tidy.path,
+                "--quiet",
+                "--config-file=" + ctx.file._config.path,
+                source.path,
+                "--",
+                flags,
+            ],
+            inputs = depset(
+                [source, ctx.file._clang_tidy, ctx.file._config, ctx.file._omp_header],
+                transitive = [context.headers],
+            ),
+            outputs = [stamp],
+            mnemonic = "ClangTidy",
+            progress_message = "Linting " + source.short_path,
+        )
+        stamps.append(stamp)
+    return [OutputGroupInfo(clang_tidy = depset(stamps))]
+
+def _file(label):
+    return attr.label(default = label, allow_single_file = True)
+
+clang_tidy = aspect(
+    implementation = _clang_tidy_impl,
+    attrs = {
+        "_clang_tidy": _file("@lint_tools//:clang-tidy.sh"),
+        "_config": _file("//:.clang-tidy"),
+        "_omp_header": _file("@lint_tools//:include/omp.h"),
+    },
+    fragments = ["cpp"],
+    toolchains = use_cpp_toolchain(),
+)

@@ -1,0 +1,3 @@
+# A template for optional_environment.
+
+exports_files(["include/omp.h"])
