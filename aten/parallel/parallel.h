@@ -1,0 +1,69 @@
+// Threads for kernels, from OpenMP. OMP_NUM_THREADS sets the count until set_num_threads does.
+// An exception on any thread reaches the caller. Nested calls, and calls in a forked child, run on
+// the calling thread.
+//
+//   at::parallel_for(0, n, 1 << 15, [&](int64_t begin, int64_t end) { work(begin, end); });
+#pragma once
+
+#include <cstdint>
+
+#include "c10/function_ref.h"
+#include "c10/macros.h"
+
+namespace at {
+
+void set_num_threads(int count);
+int get_num_threads();
+// This thread's index in the running parallel_for, and 0 outside one.
+int get_thread_num();
+bool in_parallel_region();
+
+// Taper runs no operators side by side. The count is kept for programs that set it.
+void set_num_interop_threads(int count);
+int get_num_interop_threads();
+
+namespace internal {
+// The number of cheap element-wise steps that is worth a thread.
+inline constexpr int64_t GRAIN_SIZE = 32768;
+}  // namespace internal
+
+namespace detail {
+
+class Barrier;
+
+// One thread's place among the threads that run a parallel_team.
+class Team {
+ public:
+  Team(int index, int size, Barrier* barrier) : index_(index), size_(size), barrier_(barrier) {}
+
+  int index() const { return index_; }
+  int size() const { return size_; }
+  // Waits for all members. If one of them has thrown, this unwinds the others.
+  void barrier() const;
+
+ private:
+  int index_;
+  int size_;
+  Barrier* barrier_;
+};
+
+// Runs `body` once on each of at most `max_threads` threads, all at the same time.
+void parallel_team(int max_threads, c10::function_ref<void(const Team&)> body);
+
+void parallel_ranges(int64_t begin, int64_t end, int64_t grain_size,
+                     c10::function_ref<void(int64_t, int64_t)> body);
+
+}  // namespace detail
+
+// Calls `body` on ranges that cover [begin, end), at most one per thread and per `grain_size`.
+template <typename Body>
+void parallel_for(int64_t begin, int64_t end, int64_t grain_size, const Body& body) {
+  if (begin >= end) return;
+  if (end - begin <= grain_size) {
+    body(begin, end);
+  } else {
+    detail::parallel_ranges(begin, end, grain_size, [&](int64_t b, int64_t e) { body(b, e); });
+  }
+}
+
+}  // namespace at

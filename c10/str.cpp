@@ -1,0 +1,18 @@
+#include "c10/str.h"
+
+#include <sstream>
+#include <utility>
+
+namespace c10::detail {
+
+void Printable::print_text(std::ostream& stream, const void* text) {
+  stream << (text != nullptr ? static_cast<const char*>(text) : "(null)");
+}
+
+std::string join(Message parts) {
+  std::ostringstream stream;
+  for (const Printable& part : parts) part.print(stream);
+  return std::move(stream).str();
+}
+
+}  // namespace c10::detail

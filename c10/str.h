@@ -1,0 +1,54 @@
+// Joins anything that a stream can print into one string.
+//
+//   c10::str("expected ", 3, " dims");  // "expected 3 dims"
+#pragma once
+
+#include <initializer_list>
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "c10/macros.h"
+
+namespace c10 {
+
+using std::string_view;
+
+namespace detail {
+
+// A reference to a printable value. Erasing the type keeps stream code out of every call site.
+class Printable {
+ public:
+  Printable(const char* text) : value_(text), print_(print_text) {}
+
+  template <typename T>
+    requires(!std::is_convertible_v<const T&, const char*>)
+  Printable(const T& value) : value_(&value), print_(print_value<T>) {}
+
+  void print(std::ostream& stream) const { print_(stream, value_); }
+
+ private:
+  static void print_text(std::ostream& stream, const void* text);
+
+  template <typename T>
+  static void print_value(std::ostream& stream, const void* value) {
+    stream << *static_cast<const T*>(value);
+  }
+
+  const void* value_;
+  void (*print_)(std::ostream&, const void*);
+};
+
+using Message = std::initializer_list<Printable>;
+
+std::string join(Message parts);
+
+}  // namespace detail
+
+template <typename... Args>
+std::string str(const Args&... args) {
+  return detail::join({args...});
+}
+
+}  // namespace c10
