@@ -1,0 +1,5 @@
+namespace torch::autograd {
+
+void stray() {}
+
+}  // namespace torch::autograd

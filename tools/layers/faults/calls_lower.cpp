@@ -1,0 +1,3 @@
+int lower();
+
+int main() { return lower(); }

@@ -1,0 +1,3 @@
+#include <cstdio>
+
+[[gnu::destructor]] void say_goodbye() { std::puts("goodbye"); }

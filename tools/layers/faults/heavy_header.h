@@ -1,0 +1,3 @@
+#pragma once
+
+#include "absl/strings/str_cat.h"

@@ -1,0 +1,6 @@
+#include <string>
+
+std::string& name() {
+  static std::string value;
+  return value;
+}

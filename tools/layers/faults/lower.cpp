@@ -1,0 +1,3 @@
+int upper();
+
+int lower() { return upper(); }
