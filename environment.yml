@@ -2,7 +2,6 @@
 name: taper
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - bazel=7.7.1
   - benchmark=1.9.5

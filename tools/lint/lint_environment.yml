@@ -1,7 +1,6 @@
 # The formatters and linters, kept apart so that building Taper does not install them.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - buildifier=8.5.1
   - clang-22=22.1.0  # For the built-in headers that clang-tidy reads.
