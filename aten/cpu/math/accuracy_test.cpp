@@ -67,16 +67,19 @@ std::vector<T> evaluate(const std::string& name, const std::vector<T>& x, const 
   std::vector<T> out(x.size());
   for (size_t i = 0; i < x.size(); i += hn::Lanes(d)) {
     const size_t left = x.size() - i;
-    hn::StoreN(evaluate_vector(d, name, hn::LoadN(d, &x[i], left), hn::LoadN(d, &y[i], left)), d, &out[i], left);
+    hn::StoreN(evaluate_vector(d, name, hn::LoadN(d, &x[i], left), hn::LoadN(d, &y[i], left)), d,
+               &out[i], left);
   }
   return out;
 }
 
-std::vector<float> evaluate_floats(const std::string& name, const std::vector<float>& x, const std::vector<float>& y) {
+std::vector<float> evaluate_floats(const std::string& name, const std::vector<float>& x,
+                                   const std::vector<float>& y) {
   return evaluate(name, x, y);
 }
 
-std::vector<double> evaluate_doubles(const std::string& name, const std::vector<double>& x, const std::vector<double>& y) {
+std::vector<double> evaluate_doubles(const std::string& name, const std::vector<double>& x,
+                                     const std::vector<double>& y) {
   return evaluate(name, x, y);
 }
 
@@ -93,7 +96,8 @@ HWY_EXPORT(evaluate_doubles);
 using Exact = long double;
 
 template <typename T>
-std::vector<T> evaluate_on(int64_t target, const std::string& name, const std::vector<T>& x, const std::vector<T>& y) {
+std::vector<T> evaluate_on(int64_t target, const std::string& name, const std::vector<T>& x,
+                           const std::vector<T>& y) {
   hwy::SetSupportedTargetsForTest(target);
   std::vector<T> out;
   if constexpr (sizeof(T) == sizeof(float)) {
@@ -117,11 +121,13 @@ Exact exact_erfinv(Exact x) {
   return std::copysign(y, x);
 }
 
-// Infinite unless NaNs, and the signs of zeros, agree. Infinity counts as the number after the largest.
+// Infinite unless NaNs, and the signs of zeros, agree. Infinity counts as the number after the
+// largest.
 template <typename T>
 double error_in_ulp(T got, Exact want) {
   using Limits = std::numeric_limits<T>;
-  if (std::isnan(got) || std::isnan(want)) return std::isnan(got) == std::isnan(want) ? 0 : INFINITY;
+  if (std::isnan(got) || std::isnan(want))
+    return std::isnan(got) == std::isnan(want) ? 0 : INFINITY;
   if (std::signbit(got) != std::signbit(want)) return INFINITY;
   if (want == 0 || std::isinf(want)) return got == want ? 0 : INFINITY;
   const Exact top = std::ldexp(Exact{1}, Limits::max_exponent);
@@ -166,7 +172,9 @@ std::vector<T> arguments(uint64_t seed) {
   add([&] { return std::bit_cast<T>(static_cast<hwy::MakeUnsigned<T>>(engine())); });
   add([&] { return Limits::min() * unit(engine); });
   // Next to the zeros of sin and cos, argument reduction cancels the most.
-  add([&] { return static_cast<T>(std::round(std::exp2(22 * unit(engine))) * std::numbers::pi_v<Exact> / 2); });
+  add([&] {
+    return static_cast<T>(std::round(std::exp2(22 * unit(engine))) * std::numbers::pi_v<Exact> / 2);
+  });
   return values;
 }
 
@@ -244,7 +252,8 @@ TYPED_TEST(VectorMath, BinaryFunctionsAreWithinTheirBounds) {
   std::uniform_real_distribution<T> unit(-1, 1);
   for (const T base : arguments<T>(5)) {
     // Powers that span the whole range, where an error in the logarithm weighs the most.
-    const T exponent = unit(engine) * std::log(std::numeric_limits<T>::max()) / std::log(std::abs(base));
+    const T exponent =
+        unit(engine) * std::log(std::numeric_limits<T>::max()) / std::log(std::abs(base));
     x.push_back(base);
     y.push_back(base < 0 ? std::round(exponent) : exponent);
   }
@@ -294,11 +303,14 @@ TYPED_TEST(VectorMath, ExactResultsAreExact) {
       {"cos", {0}, {1}},
       {"cosh", {0}, {1}},
       {"log2", {0x1p-140, 0.25, 2, 8, 0x1p100}, {-140, -2, 1, 3, 100}},
-      {"log10", {1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10}, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10}},
+      {"log10",
+       {1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10},
+       {1, 2, 3, 4, 5, 6, 7, 8, 9, 10}},
   };
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
-    for (const ExactCase& c : cases) EXPECT_EQ(evaluate_on(target, c.name, c.x, c.x), c.want) << c.name;
+    for (const ExactCase& c : cases)
+      EXPECT_EQ(evaluate_on(target, c.name, c.x, c.x), c.want) << c.name;
     EXPECT_EQ(evaluate_on<T>(target, "pow", {2, 2, -2, 3, 10, 9}, {10, -3, 3, 4, 3, 0.5}),
               (std::vector<T>{1024, 0.125, -8, 81, 1000, 3}));
   }

@@ -26,7 +26,8 @@ HWY_INLINE V rounding_error_of_square([[maybe_unused]] D d, V x, V square) {
 #else
   const hn::RebindToUnsigned<D> du;
   constexpr int kDropped = (Limits<D>::digits + 1) / 2;
-  const V high = hn::BitCast(d, hn::ShiftLeft<kDropped>(hn::ShiftRight<kDropped>(hn::BitCast(du, x))));
+  const V high =
+      hn::BitCast(d, hn::ShiftLeft<kDropped>(hn::ShiftRight<kDropped>(hn::BitCast(du, x))));
   return hn::MulAdd(hn::Sub(x, high), hn::Add(x, high), hn::MulSub(high, high, square));
 #endif
 }
@@ -40,7 +41,8 @@ HWY_INLINE V erfc_of_magnitude(D d, V magnitude) {
   const V scaled = polynomial(d, ratio, cpu::detail::Coefficients<hn::TFromD<D>>::kErfc);
   const V square = hn::Mul(x, x);
   const V error = rounding_error_of_square(d, x, square);
-  return hn::Mul(exp_of_sum<true>(d, hn::Neg(square), hn::Neg(error)), hn::Div(scaled, denominator));
+  return hn::Mul(exp_of_sum<true>(d, hn::Neg(square), hn::Neg(error)),
+                 hn::Div(scaled, denominator));
 }
 
 template <class D, class V>

@@ -58,19 +58,20 @@ HWY_INLINE V exp_of_sum(D d, V x, V correction) {
   };
   const V shift = constant(d, kExponentShift<D>);
   const V overflow = constant(d, 89, 710);
+  // Lanes that vanish, such as masked logits, are zeroed before they are scaled, because a product
+  // that underflows takes thirty times as long.
+  const V underflow = constant(d, -104, -746);
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  const V y = mantissa(at_least(at_most(x, overflow), constant(d, -200, -1500)));
+  const V y = hn::IfThenZeroElse(hn::Lt(x, underflow), mantissa(at_most(x, overflow)));
   return hn::MulByFloorPow2(y, hn::Sub(shifted, shift));
 #else
   if (HWY_LIKELY(hn::AllFalse(d, hn::Gt(hn::Abs(x), constant(d, 87, 708))))) {
     const V y = mantissa(x);
     return hn::Mul(y, power_of_two(d, shifted));
   }
-  // 2^n is out of range, so apply it in halves. Lanes that vanish, such as masked logits, are
-  // zeroed first, because a product that underflows is slow.
-  const V underflow = constant(d, -104, -746);
-  const V y = hn::IfThenZeroElse(hn::Lt(x, underflow),
-                                 mantissa(at_least(at_most(x, overflow), underflow)));
+  // 2^n is out of range, so apply it in halves.
+  const V y =
+      hn::IfThenZeroElse(hn::Lt(x, underflow), mantissa(at_least(at_most(x, overflow), underflow)));
   const V first = hn::MulAdd(hn::Sub(shifted, shift), constant(d, 0.5), shift);
   const V second = hn::Sub(shifted, hn::Sub(first, shift));
   return hn::Mul(hn::Mul(y, power_of_two(d, first)), power_of_two(d, second));

@@ -56,7 +56,9 @@ def polynomials(single: bool) -> dict[str, tuple[str, Polynomial]]:
     return {
         "kExp": (
             "exp(r) = 1 + r + r^2 P(r)",
-            Polynomial(lambda r: (mp.expm1(r) - r) / r**2, -half_ln2, half_ln2, 5 if single else 10),
+            Polynomial(
+                lambda r: (mp.expm1(r) - r) / r**2, -half_ln2, half_ln2, 5 if single else 10
+            ),
         ),
         "kLog": (
             "log(1 + f) = f + f^2 P(f)",

@@ -26,7 +26,8 @@ HWY_INLINE V with_half_exp_if_huge(D d, V magnitude, V y) {
   const auto huge = hn::Gt(magnitude, constant(d, 86, 707));
   if (HWY_LIKELY(hn::AllFalse(d, huge))) return y;
   // The subtraction is exact, and the factor is e^2 / 2.
-  const V half_exp = hn::Mul(exp(d, hn::Sub(magnitude, constant(d, 2))), constant(d, 3.694528049465325));
+  const V half_exp =
+      hn::Mul(exp(d, hn::Sub(magnitude, constant(d, 2))), constant(d, 3.694528049465325));
   return hn::IfThenElse(huge, half_exp, y);
 }
 
@@ -65,7 +66,8 @@ HWY_INLINE V cosh(D d, V x) {
   const V magnitude = hn::Abs(x);
   const V half = detail::constant(d, 0.5);
   const V growth = exp(d, magnitude);
-  return detail::with_half_exp_if_huge(d, magnitude, hn::MulAdd(growth, half, hn::Div(half, growth)));
+  return detail::with_half_exp_if_huge(d, magnitude,
+                                       hn::MulAdd(growth, half, hn::Div(half, growth)));
 }
 
 template <class D, class V>
@@ -89,7 +91,8 @@ HWY_INLINE V acosh(D d, V x) {
 template <class D, class V>
 HWY_INLINE V atanh(D d, V x) {
   const V magnitude = hn::Abs(x);
-  const V ratio = hn::Div(hn::Add(magnitude, magnitude), hn::Sub(detail::constant(d, 1), magnitude));
+  const V ratio =
+      hn::Div(hn::Add(magnitude, magnitude), hn::Sub(detail::constant(d, 1), magnitude));
   return hn::CopySignToAbs(hn::Mul(log1p(d, ratio), detail::constant(d, 0.5)), x);
 }
 

@@ -34,7 +34,8 @@ template <class D, class V>
 HWY_INLINE V atan2(D d, V y, V x) {
   const V rise = hn::Abs(y);
   const V run = hn::Abs(x);
-  // The quotient would be NaN for two zeros, whose slope is 0, and two infinities, whose slope is 1.
+  // The quotient would be NaN for two zeros, whose slope is 0, and two infinities, whose slope
+  // is 1.
   const V equal_slope = hn::IfThenZeroElse(hn::Eq(rise, hn::Zero(d)), detail::constant(d, 1));
   const V angle = atan(d, hn::IfThenElse(hn::Eq(rise, run), equal_slope, hn::Div(rise, run)));
   const V mirrored = hn::Sub(detail::constant(d, std::numbers::pi), angle);

@@ -71,7 +71,8 @@ template <class D, class V, size_t kTerms>
 HWY_INLINE V polynomial(D d, V x, const hn::TFromD<D> (&coefficients)[kTerms]) {
   V sum = hn::Set(d, coefficients[kTerms - 1]);
   HWY_UNROLL(64)
-  for (size_t i = 2; i <= kTerms; ++i) sum = hn::MulAdd(sum, x, hn::Set(d, coefficients[kTerms - i]));
+  for (size_t i = 2; i <= kTerms; ++i)
+    sum = hn::MulAdd(sum, x, hn::Set(d, coefficients[kTerms - i]));
   return sum;
 }
 

@@ -24,7 +24,8 @@ HWY_INLINE V split_normal(D d, V x, V& exponent) {
   const hn::RebindToUnsigned<D> du;
   const auto lowest = hn::BitCast(du, constant(d, std::numbers::sqrt2 / 2));
   // This carries into the exponent field exactly when the mantissa is sqrt(2) or more.
-  const auto carried = hn::Add(hn::BitCast(du, x), hn::Sub(hn::BitCast(du, constant(d, 1)), lowest));
+  const auto carried =
+      hn::Add(hn::BitCast(du, x), hn::Sub(hn::BitCast(du, constant(d, 1)), lowest));
   // Before AVX-512, no instruction converts 64-bit integers.
   const auto biased = hn::Or(hn::ShiftRight<kMantissaBits<D>>(carried),
                              hn::BitCast(du, constant(d, kRoundingShift<D>)));
@@ -93,7 +94,8 @@ template <class D, class V>
 HWY_INLINE V log2(D d, V x) {
   V exponent;
   const V f = detail::split_exponent(d, x, exponent);
-  return hn::MulAdd(detail::log1p_reduced(d, f), detail::constant(d, std::numbers::log2e), exponent);
+  return hn::MulAdd(detail::log1p_reduced(d, f), detail::constant(d, std::numbers::log2e),
+                    exponent);
 }
 
 template <class D, class V>

@@ -35,7 +35,8 @@ HWY_INLINE V lookup(D d, const float (&table)[kCount], V index) {
 
 // An odd function that is constant from `limit` on.
 template <class D, class V, size_t kCount, size_t kTerms>
-HWY_INLINE V odd_piecewise(D d, V x, const cpu::detail::Pieces<kCount, kTerms>& pieces, float limit) {
+HWY_INLINE V odd_piecewise(D d, V x, const cpu::detail::Pieces<kCount, kTerms>& pieces,
+                           float limit) {
   const V shift = constant(d, kRoundingShift<D>);
   const V magnitude = at_most(hn::Abs(x), hn::Set(d, limit));
   const V index = hn::MulAdd(magnitude, hn::Set(d, 1 / pieces.width), shift);

@@ -25,13 +25,15 @@ template <class D, class V>
 HWY_INLINE V pow_through_double(D d, V x, V y) {
   if constexpr (hn::MaxLanes(D()) == 1) {
     const hn::Rebind<double, D> wide;
-    return hn::DemoteTo(d, exp(wide, hn::Mul(hn::PromoteTo(wide, y), log(wide, hn::PromoteTo(wide, x)))));
+    return hn::DemoteTo(
+        d, exp(wide, hn::Mul(hn::PromoteTo(wide, y), log(wide, hn::PromoteTo(wide, x)))));
   } else {
     const hn::Half<D> half;
     const hn::Repartition<double, D> wide;
     const auto lower = hn::Mul(hn::PromoteLowerTo(wide, y), log(wide, hn::PromoteLowerTo(wide, x)));
     const auto upper = hn::Mul(hn::PromoteUpperTo(wide, y), log(wide, hn::PromoteUpperTo(wide, x)));
-    return hn::Combine(d, hn::DemoteTo(half, exp(wide, upper)), hn::DemoteTo(half, exp(wide, lower)));
+    return hn::Combine(d, hn::DemoteTo(half, exp(wide, upper)),
+                       hn::DemoteTo(half, exp(wide, lower)));
   }
 }
 
@@ -107,7 +109,8 @@ HWY_INLINE V pow(D d, V x, V y) {
   const auto integer = hn::Eq(hn::Trunc(y), y);
   const auto odd = hn::AndNot(hn::Eq(hn::Trunc(half_y), half_y), integer);
   const auto complex = hn::AndNot(integer, hn::And(hn::Lt(x, hn::Zero(d)), hn::IsFinite(x)));
-  return hn::IfThenElse(complex, hn::NaN(d), hn::IfThenElse(odd, hn::CopySignToAbs(power, x), power));
+  return hn::IfThenElse(complex, hn::NaN(d),
+                        hn::IfThenElse(odd, hn::CopySignToAbs(power, x), power));
 }
 
 }  // namespace at::cpu::HWY_NAMESPACE::simd

@@ -52,7 +52,8 @@ HWY_INLINE void sincos_in_range(D d, V x, V& sine, V& cosine) {
 
   const V square = hn::Mul(r, r);
   const V sin_r = hn::MulAdd(hn::Mul(r, square), polynomial(d, square, Coefficients::kSin), r);
-  const V cos_r = hn::MulAdd(square, polynomial(d, square, Coefficients::kCos), detail::constant(d, 1));
+  const V cos_r =
+      hn::MulAdd(square, polynomial(d, square, Coefficients::kCos), detail::constant(d, 1));
 
   // The two low bits of the quadrant, each moved to the sign bit.
   constexpr int kBits = 8 * sizeof(hn::TFromD<D>);
@@ -61,7 +62,8 @@ HWY_INLINE void sincos_in_range(D d, V x, V& sine, V& cosine) {
   const V second_half = hn::BitCast(d, hn::ShiftLeft<kBits - 2>(bits));
   const V sign = hn::SignBit(d);
   sine = hn::Xor(hn::IfNegativeThenElse(odd, cos_r, sin_r), hn::And(hn::Xor(second_half, x), sign));
-  cosine = hn::Xor(hn::IfNegativeThenElse(odd, sin_r, cos_r), hn::And(hn::Xor(second_half, odd), sign));
+  cosine =
+      hn::Xor(hn::IfNegativeThenElse(odd, sin_r, cos_r), hn::And(hn::Xor(second_half, odd), sign));
 }
 
 template <class D, class V>
@@ -92,7 +94,8 @@ HWY_INLINE V tan(D d, V x) {
   V sine;
   V cosine;
   sincos_in_range(d, x, sine, cosine);
-  return detail::with_libm_if_huge(d, x, hn::Div(sine, cosine), [](auto angle) { return std::tan(angle); });
+  return detail::with_libm_if_huge(d, x, hn::Div(sine, cosine),
+                                   [](auto angle) { return std::tan(angle); });
 }
 
 }  // namespace at::cpu::HWY_NAMESPACE::simd
