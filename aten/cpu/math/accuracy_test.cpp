@@ -32,6 +32,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class D, class V>
 V evaluate_vector(D d, const std::string& name, V x, V y) {
   if (name == "exp") return simd::exp(d, x);
+  if (name == "exp2") return simd::exp2(d, x);
   if (name == "expm1") return simd::expm1(d, x);
   if (name == "sigmoid") return simd::sigmoid(d, x);
   if (name == "log") return simd::log(d, x);
@@ -162,7 +163,7 @@ std::vector<T> arguments(uint64_t seed) {
   const auto add = [&](auto draw) {
     for (int i = 0; i < kSamplesPerRange; ++i) values.push_back(engine() % 2 ? draw() : -draw());
   };
-  for (const T range : {T{0.5}, T{1}, T{2}, T{5}, T{30}, overflow * T{1.2}, T{2e5}}) {
+  for (const T range : {T{0.5}, T{1}, T{2}, T{5}, T{30}, overflow * T{1.8}, T{2e5}}) {
     add([&] { return unit(engine) * range; });
   }
   add([&] { return overflow + 4 * unit(engine) - 2; });
@@ -206,6 +207,7 @@ Exact unary(Exact x, Exact /*unused*/) {
 
 constexpr Case kUnaryCases[] = {
     {"exp", unary<expl>, 1.5},
+    {"exp2", unary<exp2l>, 1.5},
     {"expm1", unary<expm1l>, 2.5},
     {"sigmoid", [](Exact x, Exact) { return 1 / (1 + std::exp(-x)); }, 3},
     {"log", unary<logl>, 2},
@@ -247,7 +249,7 @@ TYPED_TEST(VectorMath, BinaryFunctionsAreWithinTheirBounds) {
   using T = TypeParam;
   std::vector<T> x = arguments<T>(2);
   std::vector<T> y = arguments<T>(3);
-  std::mt19937_64 engine(4);
+  std::mt19937_64 engine(4);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
   std::ranges::shuffle(y, engine);
   std::uniform_real_distribution<T> unit(-1, 1);
   for (const T base : arguments<T>(5)) {
@@ -295,6 +297,7 @@ TYPED_TEST(VectorMath, ExactResultsAreExact) {
   };
   const ExactCase cases[] = {
       {"exp", {0, -1000, -kInf, 1000}, {1, 0, 0, kInf}},
+      {"exp2", {-140, -1, 0, 10, 127, 2000}, {0x1p-140, 0.5, 1, 1024, 0x1p127, kInf}},
       {"expm1", {-50, -kInf, 1000}, {-1, -1, kInf}},
       {"sigmoid", {0, 50, kInf, -1000}, {0.5, 1, 1, 0}},
       {"tanh", {25, -25, kInf, -kInf}, {1, -1, 1, -1}},

@@ -6,7 +6,6 @@
 
 namespace at::cpu::detail {
 
-// NOLINTBEGIN(modernize-use-std-numbers): fitted values only resemble the named constants.
 template <typename T>
 struct Coefficients;
 
@@ -237,7 +236,5 @@ inline constexpr Pieces<8, 8> kErf8Pieces = {
      {-2.40209438e-02F, 7.97508471e-03F, 1.10590840e-02F, -6.01695012e-03F, -1.27878436e-03F,
       6.42760657e-04F, 1.54651352e-04F, 1.12631424e-05F}},
     0.546875F};
-
-// NOLINTEND(modernize-use-std-numbers)
 
 }  // namespace at::cpu::detail

@@ -1,4 +1,4 @@
-// exp, expm1 and sigmoid for vectors of float or double.
+// exp, exp2, expm1 and sigmoid for vectors of float or double.
 //
 // Like every function of this package, they follow libm on the whole domain: NaN, infinities,
 // signed zeros, denormals and overflow. accuracy_test.cpp lists the bounds in ULP.
@@ -93,6 +93,14 @@ HWY_INLINE V expm1_in_range(D d, V x) {
 template <class D, class V>
 HWY_INLINE V exp(D d, V x) {
   return detail::exp_of_sum<false>(d, x, x);
+}
+
+template <class D, class V>
+HWY_INLINE V exp2(D d, V x) {
+  const V bounded = at_least(at_most(x, detail::constant(d, 1100)), detail::constant(d, -1100));
+  const V n = hn::Round(bounded);
+  const V r = hn::Mul(hn::Sub(bounded, n), detail::constant(d, std::numbers::ln2));
+  return hn::MulByFloorPow2(detail::exp_reduced(d, r), n);
 }
 
 template <class D, class V>

@@ -176,7 +176,6 @@ def main() -> None:
 
 namespace at::cpu::detail {
 
-// NOLINTBEGIN(modernize-use-std-numbers): fitted values only resemble the named constants.
 template <typename T>
 struct Coefficients;
 """)
@@ -192,7 +191,7 @@ struct Pieces {
     print_pieces("kTanh32Pieces", mp.tanh, count=32, width=19 / 64, terms=6)
     print_pieces("kErf32Pieces", mp.erf, count=32, width=65 / 512, terms=5)
     print_pieces("kErf8Pieces", mp.erf, count=8, width=35 / 64, terms=8)
-    print("// NOLINTEND(modernize-use-std-numbers)\n\n}  // namespace at::cpu::detail")
+    print("}  // namespace at::cpu::detail")
 
 
 if __name__ == "__main__":
