@@ -1,0 +1,54 @@
+// One piece of work that is timed on Taper and on libtorch, written against their common API.
+//
+// Workloads are defined in headers, so that each contestant is one translation unit: libtorch's
+// headers take half a minute to compile.
+#pragma once
+
+#include <torch/torch.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace taper::benchmarks {
+
+// What the contestants must agree on. Work with no backward pass leaves `gradient` undefined.
+struct Outcome {
+  torch::Tensor value;
+  torch::Tensor gradient = {};
+};
+
+using Step = std::function<Outcome()>;
+
+struct Workload {
+  // "group/row/shape".
+  std::string name;
+  // The least ratio of the faster libtorch's time to Taper's that counts as a success.
+  double target;
+  // Makes the inputs, untimed and with the generator freshly seeded, and returns what is timed.
+  std::function<Step()> prepare;
+};
+
+using Workloads = std::vector<Workload>;
+
+// "3x5" for {3, 5}.
+inline std::string shape_name(const std::vector<int64_t>& sizes) {
+  std::string name;
+  for (const int64_t size : sizes) name += (name.empty() ? "" : "x") + std::to_string(size);
+  return name;
+}
+
+// Times `forward` on the leaf `input` together with its backward pass.
+template <typename Forward>
+Step forward_and_backward(const torch::Tensor& input, Forward forward) {
+  input.requires_grad_(true);
+  const torch::Tensor output_gradient = torch::rand(forward(input).sizes());
+  return [=]() -> Outcome {
+    input.mutable_grad().reset();
+    const torch::Tensor output = forward(input);
+    output.backward(output_gradient);
+    return {.value = output, .gradient = input.grad()};
+  };
+}
+
+}  // namespace taper::benchmarks
