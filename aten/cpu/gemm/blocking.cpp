@@ -7,6 +7,7 @@
 
 #include "aten/cpu/gemm/copy_matrix.h"
 #include "aten/cpu/gemm/kernels.h"
+#include "aten/cpu/gemm/lookahead.h"
 #include "aten/cpu/gemm/matrix_view.h"
 #include "aten/cpu/gemm/method.h"
 #include "aten/cpu/gemm/product.h"
@@ -62,7 +63,7 @@ template <typename T>
 void pack_tiles(const Product<T>& p, T* to, int64_t tile_stride) {
   // The columns are too short and too far apart for the hardware to prefetch.
   constexpr int64_t kColumnsAhead = 16;
-  constexpr int64_t kLine = 64 / sizeof(T);
+  constexpr int64_t kLine = kCacheLineBytes / sizeof(T);
   for (int64_t col = 0; col < p.k; ++col) {
     const T* from = &p.a(0, col);
     for (int64_t row = 0; row < kPackedRows + kLine; row += kLine) {
@@ -77,22 +78,65 @@ void pack_tiles(const Product<T>& p, T* to, int64_t tile_stride) {
   }
 }
 
-// Multiplies by a block of B that is ready for the kernel. A is mostly read in place, as a tile's
-// few rows are easy on the caches.
+// A matrix as runs along its contiguous dimension, if it has one.
 template <typename T>
-void multiply_by_panels(const Kernels<T>& kernels, const Product<T>& p, const Panels<T>& b) {
-  if (!needs_packed_a(p)) return kernels.outer_products(p, b);
+Region<T> region_of(int64_t rows, int64_t cols, MatrixView<const T> matrix) {
+  if (rows <= 0 || cols <= 0) return {};
+  if (matrix.col_stride == 1) return {matrix.data, rows, cols, matrix.row_stride};
+  if (matrix.row_stride == 1) return {matrix.data, cols, rows, matrix.col_stride};
+  return {};
+}
+
+// Prefetching only slows a block whose operands are in the cache already.
+template <typename T>
+bool looks_ahead(const Kernels<T>& kernels, const Product<T>& p, Region<T> next_b = {}) {
+  constexpr int64_t kLeastDepth = 48;
+  if (!kernels.takes_lookahead || p.k < kLeastDepth || p.m <= kFewRows ||
+      p.n < kernels.panel_width) {
+    return false;
+  }
+  return p.m * (p.k + p.n) > level2_elements<T>() / 2 ||
+         next_b.runs * next_b.length > level2_elements<T>() / 8;
+}
+
+template <typename T>
+void multiply_packing_a(const Kernels<T>& kernels, const Product<T>& p, const Panels<T>& b) {
   // The padding keeps the tiles out of each other's cache sets.
   const int64_t tile_stride = (p.k + 3) * kTileRows;
   Scratch<T> tiles(kPackedRows / kTileRows * tile_stride);
   for (int64_t first = 0; first < p.m; first += kPackedRows) {
     const Product<T> block = p.rows(first, std::min(kPackedRows, p.m - first));
     pack_tiles(block, tiles.data(), tile_stride);
-    for (int64_t row = 0; row < block.m; row += kTileRows) {
-      Product<T> strip = block.rows(row, std::min<int64_t>(kTileRows, block.m - row));
-      strip.a = {tiles.data() + (row / kTileRows * tile_stride), 1, kTileRows};
-      kernels.outer_products(strip, b);
+    const auto multiply_strips = [&](Lookahead<T>* lookahead) {
+      for (int64_t row = 0; row < block.m; row += kTileRows) {
+        Product<T> strip = block.rows(row, std::min<int64_t>(kTileRows, block.m - row));
+        strip.a = {tiles.data() + (row / kTileRows * tile_stride), 1, kTileRows};
+        kernels.outer_products(strip, b, lookahead);
+      }
+    };
+    if (looks_ahead(kernels, p)) {
+      const int64_t next = first + block.m;
+      const Region<T> next_a = region_of(std::min(kPackedRows, p.m - next), p.k, p.a.from(next, 0));
+      Lookahead<T> lookahead(block, p.n / kernels.panel_width, next_a);
+      multiply_strips(&lookahead);
+    } else {
+      multiply_strips(nullptr);
     }
+  }
+}
+
+// Multiplies by a block of B that is ready for the kernel. A is mostly read in place, as a tile's
+// few rows are easy on the caches.
+template <typename T>
+void multiply_by_panels(const Kernels<T>& kernels, const Product<T>& p, const Panels<T>& b,
+                        Region<T> next_b = {}) {
+  if (needs_packed_a(p)) {
+    multiply_packing_a(kernels, p, b);
+  } else if (looks_ahead(kernels, p, next_b)) {
+    Lookahead<T> lookahead(p, p.n / kernels.panel_width, next_b);
+    kernels.outer_products(p, b, &lookahead);
+  } else {
+    kernels.outer_products(p, b, nullptr);
   }
 }
 
@@ -125,7 +169,8 @@ void multiply_in_place(const Kernels<T>& kernels, const Product<T>& p) {
 }
 
 template <typename T>
-void multiply_by_outer_products(const Kernels<T>& kernels, const Product<T>& p) {
+void multiply_by_outer_products(const Kernels<T>& kernels, const Product<T>& p,
+                                int64_t later_terms) {
   if (reads_b_in_place(kernels, p)) return multiply_in_place(kernels, p);
   // A block of B stays in the level 2 cache while all of A streams past it.
   const int64_t limit = level2_elements<T>() / (2 * p.k);
@@ -133,7 +178,12 @@ void multiply_by_outer_products(const Kernels<T>& kernels, const Product<T>& p) 
   Scratch<T> packed(p.k * round_up(width, kernels.lanes));
   for (int64_t col = 0; col < p.n; col += width) {
     const Product<T> block = p.cols(col, std::min(width, p.n - col));
-    multiply_by_panels(kernels, block, kernels.pack_panels(p.k, block.n, block.b, packed.data()));
+    const int64_t next = col + block.n;
+    const Region<T> next_b = next < p.n
+                                 ? region_of(p.k, std::min(width, p.n - next), p.b.from(0, next))
+                                 : region_of(std::min(p.k, later_terms), width, p.b.from(p.k, 0));
+    multiply_by_panels(kernels, block, kernels.pack_panels(p.k, block.n, block.b, packed.data()),
+                       next_b);
   }
 }
 
@@ -144,7 +194,7 @@ void multiply_into_rows(const Kernels<T>& kernels, const Method& method, const P
     if (method.kernel == Method::Kernel::kInnerProducts) {
       multiply_by_inner_products(kernels, block);
     } else {
-      multiply_by_outer_products(kernels, block);
+      multiply_by_outer_products(kernels, block, p.k - first - block.k);
     }
   }
 }
@@ -184,10 +234,10 @@ void multiply_in_blocks(const Kernels<T>& kernels, const Method& method,
 template <typename T>
 void multiply_tiny(const Kernels<T>& kernels, const Product<T>& p) {
   if (p.b.col_stride == 1 && p.n <= kernels.lanes) {
-    kernels.outer_products(p, {p.b.data, p.b.row_stride, 0, p.b.data, p.b.row_stride});
+    kernels.outer_products(p, {p.b.data, p.b.row_stride, 0, p.b.data, p.b.row_stride}, nullptr);
   } else {
     alignas(64) std::array<T, kTinySize * kTinySize> packed;
-    kernels.outer_products(p, kernels.pack_panels(p.k, p.n, p.b, packed.data()));
+    kernels.outer_products(p, kernels.pack_panels(p.k, p.n, p.b, packed.data()), nullptr);
   }
 }
 

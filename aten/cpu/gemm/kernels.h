@@ -26,13 +26,18 @@ struct Panels {
 };
 
 template <typename T>
+class Lookahead;
+
+template <typename T>
 struct Kernels {
   int64_t lanes;
   int64_t panel_width;
+  // A tile of 16 registers has too few multiply-adds for each term to hide a prefetch.
+  bool takes_lookahead;
 
   // Sums outer products: broadcasts elements of A, which may have any strides, against vectors
-  // from the rows of B. Reads `b` in place of `product.b`.
-  void (*outer_products)(const Product<T>& product, const Panels<T>& b);
+  // from the rows of B. Reads `b` in place of `product.b`. `lookahead` may be null.
+  void (*outer_products)(const Product<T>& product, const Panels<T>& b, Lookahead<T>* lookahead);
 
   // Takes inner products of A's rows with B's columns, both of which must be contiguous.
   void (*inner_products)(const Product<T>& product);

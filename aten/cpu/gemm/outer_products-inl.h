@@ -11,6 +11,7 @@
 #include <cstdint>
 
 #include "aten/cpu/gemm/kernels.h"
+#include "aten/cpu/gemm/lookahead.h"
 #include "aten/cpu/gemm/product.h"
 #include "aten/cpu/gemm/registers-inl.h"
 #include "hwy/highway.h"
@@ -116,8 +117,9 @@ struct Strip {
   int64_t b_panel_stride;
 };
 
-template <typename T, int kRows, int kVectors>
-HWY_NOINLINE void compute_strip(const Product<T>& p, const Strip<T>& strip) {
+template <typename T, int kRows, int kVectors, bool kLooksAhead = false>
+HWY_NOINLINE void compute_strip(const Product<T>& p, const Strip<T>& strip,
+                                Lookahead<T>* lookahead = nullptr) {
   using Tile = OuterTile<T, kRows, kVectors>;
   const int64_t a_row_stride = p.a.row_stride;
   const int64_t a_col_stride = p.a.col_stride;
@@ -128,10 +130,20 @@ HWY_NOINLINE void compute_strip(const Product<T>& p, const Strip<T>& strip) {
     const T* a = p.a.data + (strip.row * a_row_stride);
     const T* b = strip.b + (t * strip.b_panel_stride);
     T* c = p.c.data + (strip.row * p.c.row_stride) + col;
-    if (p.k >= kDepthToPrefetch) Tile::prefetch(c, p.c.row_stride);
+    Prefetches prefetches{};
+    if constexpr (kLooksAhead) {
+      prefetches = lookahead->next_tile();
+    } else if (p.k >= kDepthToPrefetch) {
+      Tile::prefetch(c, p.c.row_stride);
+    }
     Tile tile;
     HWY_UNROLL(2)
     for (int64_t left = p.k; left > 0; --left) {
+      if constexpr (kLooksAhead) {
+        __builtin_prefetch(prefetches.base + prefetches.offsets[left - 1], 0, 2);
+        // The hardware follows B, but stops at the end of each page.
+        __builtin_prefetch(b + (16 * kPanelWidth<T>), 0, 3);
+      }
       tile.add_outer_product(a, a_row_stride, b, last_lanes);
       a += a_col_stride;
       b += b_row_stride;
@@ -165,7 +177,7 @@ HWY_INLINE void compute_strip_of(int64_t rows, int64_t vectors, const Product<T>
 }
 
 template <typename T>
-void outer_products(const Product<T>& p, const Panels<T>& b) {
+void outer_products(const Product<T>& p, const Panels<T>& b, Lookahead<T>* lookahead) {
   const int64_t whole_panels = p.n / kPanelWidth<T>;
   const int64_t rest = p.n % kPanelWidth<T>;
   const int64_t rest_vectors = (rest + kLanes<T> - 1) / kLanes<T>;
@@ -175,7 +187,12 @@ void outer_products(const Product<T>& p, const Panels<T>& b) {
   for (int64_t row = 0; row < p.m;) {
     const int64_t rows = next_tile_rows(p.m - row, kTileRows);
     whole.row = narrow.row = row;
-    if (whole_panels > 0) compute_strip_of(rows, kPanelVectors, p, whole);
+    if (kHas32Registers && lookahead != nullptr && rows == kTileRows) {
+      lookahead->start_strip(p, row);
+      compute_strip<T, kTileRows, kPanelVectors, true>(p, whole, lookahead);
+    } else if (whole_panels > 0) {
+      compute_strip_of(rows, kPanelVectors, p, whole);
+    }
     if (rest > 0) compute_strip_of(rows, rest_vectors, p, narrow);
     row += rows;
   }

@@ -8,6 +8,8 @@
 
 namespace at::cpu::detail {
 
+inline constexpr int64_t kCacheLineBytes = 64;
+
 // The floors are the smallest caches of any CPU with AVX2, and stand in where sysconf gives 0.
 template <typename T>
 int64_t level1_elements() {
