@@ -35,8 +35,7 @@ class ArrayRef {
 
   // A template, so that the 0 in `ArrayRef(data, 0)` is a size and not a null pointer.
   template <std::convertible_to<const T*> End>
-  constexpr ArrayRef(const T* begin, End end)
-      : ArrayRef(begin, static_cast<size_t>(end - begin)) {}
+  constexpr ArrayRef(const T* begin, End end) : ArrayRef(begin, static_cast<size_t>(end - begin)) {}
 
   template <size_t N>
   constexpr ArrayRef(const T (&items)[N]) : ArrayRef(items, N) {}

@@ -79,11 +79,11 @@ template <typename ErrorType>
 #define C10_THROW_ERROR(type, ...) \
   ::c10::detail::fail<::c10::type>(__func__, __FILE__, __LINE__, "", {__VA_ARGS__})
 
-#define TORCH_CHECK_WITH(type, condition, ...)                                                  \
-  do {                                                                                          \
-    if (C10_UNLIKELY(!(condition))) {                                                           \
+#define TORCH_CHECK_WITH(type, condition, ...)                                                   \
+  do {                                                                                           \
+    if (C10_UNLIKELY(!(condition))) {                                                            \
       ::c10::detail::fail<::c10::type>(__func__, __FILE__, __LINE__, #condition, {__VA_ARGS__}); \
-    }                                                                                           \
+    }                                                                                            \
   } while (false)
 
 #define TORCH_CHECK(...) TORCH_CHECK_WITH(Error, __VA_ARGS__)

@@ -22,7 +22,9 @@ inline void set_thread_mode(ThreadMode mode, bool is_on) {
 
 struct GradMode {
   static bool is_enabled() { return (detail::t_modes & detail::kGradDisabled) == 0; }
-  static void set_enabled(bool enabled) { detail::set_thread_mode(detail::kGradDisabled, !enabled); }
+  static void set_enabled(bool enabled) {
+    detail::set_thread_mode(detail::kGradDisabled, !enabled);
+  }
 };
 
 class AutoGradMode {

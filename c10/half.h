@@ -27,7 +27,8 @@ struct HalfFormat {
     } else if (magnitude >= std::bit_cast<uint32_t>(65536.0F)) {
       encoded = 0x7c00;
     } else if (magnitude < std::bit_cast<uint32_t>(0x1p-14F)) {
-      // Floats near 0.5 are 2^-24 apart, as subnormal halves are, so the addition does the rounding.
+      // Floats near 0.5 are 2^-24 apart, as subnormal halves are, so the addition does the
+      // rounding.
       encoded = std::bit_cast<uint32_t>(std::bit_cast<float>(magnitude) + 0.5F) & 0x7ff;
     } else {
       const uint32_t rebiased = magnitude - ((127 - 15) << 23);

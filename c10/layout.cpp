@@ -11,10 +11,14 @@ std::ostream& operator<<(std::ostream& stream, Layout layout) {
 
 std::ostream& operator<<(std::ostream& stream, MemoryFormat format) {
   switch (format) {
-    case MemoryFormat::Contiguous: return stream << "Contiguous";
-    case MemoryFormat::Preserve: return stream << "Preserve";
-    case MemoryFormat::ChannelsLast: return stream << "ChannelsLast";
-    case MemoryFormat::ChannelsLast3d: return stream << "ChannelsLast3d";
+    case MemoryFormat::Contiguous:
+      return stream << "Contiguous";
+    case MemoryFormat::Preserve:
+      return stream << "Preserve";
+    case MemoryFormat::ChannelsLast:
+      return stream << "ChannelsLast";
+    case MemoryFormat::ChannelsLast3d:
+      return stream << "ChannelsLast3d";
   }
   return stream << "Unknown";
 }
@@ -23,7 +27,8 @@ namespace detail {
 namespace {
 
 bool rank_fits(MemoryFormat format, size_t rank) {
-  return format == MemoryFormat::Contiguous || (format == MemoryFormat::ChannelsLast && rank == 4) ||
+  return format == MemoryFormat::Contiguous ||
+         (format == MemoryFormat::ChannelsLast && rank == 4) ||
          (format == MemoryFormat::ChannelsLast3d && rank == 5);
 }
 

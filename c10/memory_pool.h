@@ -31,7 +31,9 @@ inline void* align_data(void* address) {
 
 // A base class that makes `new` use the pool.
 struct Pooled {
-  static void* operator new(size_t bytes) { return allocate(bytes); }  // NOLINT(misc-new-delete-overloads)
+  static void* operator new(size_t bytes) {
+    return allocate(bytes);
+  }  // NOLINT(misc-new-delete-overloads)
   static void operator delete(void* block, size_t bytes) noexcept { deallocate(block, bytes); }
 };
 

@@ -47,9 +47,9 @@ enum class ScalarType : int8_t {
 template <typename T>
 struct CppTypeToScalarType;
 
-#define C10_DEFINE_SCALAR_TYPE(type, name)                  \
+#define C10_DEFINE_SCALAR_TYPE(type, name)                \
   inline constexpr ScalarType k##name = ScalarType::name; \
-  template <>                                               \
+  template <>                                             \
   struct CppTypeToScalarType<type> : std::integral_constant<ScalarType, ScalarType::name> {};
 C10_FOR_EACH_SCALAR_TYPE(C10_DEFINE_SCALAR_TYPE)
 #undef C10_DEFINE_SCALAR_TYPE
@@ -122,8 +122,8 @@ constexpr To convert_element(From value) {
   } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> &&
                        !std::is_same_v<To, bool>) {
     // C++ leaves values out of range undefined. This gives what x86 does, on every machine.
-    using Wide = std::conditional_t<std::is_same_v<To, int64_t> || std::is_unsigned_v<To>, int64_t,
-                                    int32_t>;
+    using Wide =
+        std::conditional_t<std::is_same_v<To, int64_t> || std::is_unsigned_v<To>, int64_t, int32_t>;
     constexpr Wide kLowest = std::numeric_limits<Wide>::min();
     const bool fits = value >= static_cast<From>(kLowest) && value < -static_cast<From>(kLowest);
     return static_cast<To>(fits ? static_cast<Wide>(value) : kLowest);

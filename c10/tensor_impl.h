@@ -111,6 +111,8 @@ class TensorImpl final : public intrusive_ptr_target, public detail::Pooled {
 
   // The tensor that this is a view of, itself no view; or null.
   TensorImpl* base() const { return base_.get(); }
+  // False if someone else holds the base.
+  bool owns_base() const { return !base_ || base_.unique(); }
   detail::ViewKind view_kind() const { return view_kind_; }
   void make_view_of(TensorImpl& source);
   // Has no effect on a view that is already restricted.

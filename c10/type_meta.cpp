@@ -7,19 +7,32 @@ namespace caffe2 {
 std::string_view TypeMeta::name() const {
   using enum c10::ScalarType;
   switch (type_) {
-    case Byte: return "unsigned char";
-    case Char: return "signed char";
-    case Short: return "short int";
-    case Int: return "int";
-    case Long: return "long int";
-    case Half: return "c10::Half";
-    case Float: return "float";
-    case Double: return "double";
-    case ComplexFloat: return "c10::complex<float>";
-    case ComplexDouble: return "c10::complex<double>";
-    case Bool: return "bool";
-    case BFloat16: return "c10::BFloat16";
-    case Undefined: break;
+    case Byte:
+      return "unsigned char";
+    case Char:
+      return "signed char";
+    case Short:
+      return "short int";
+    case Int:
+      return "int";
+    case Long:
+      return "long int";
+    case Half:
+      return "c10::Half";
+    case Float:
+      return "float";
+    case Double:
+      return "double";
+    case ComplexFloat:
+      return "c10::complex<float>";
+    case ComplexDouble:
+      return "c10::complex<double>";
+    case Bool:
+      return "bool";
+    case BFloat16:
+      return "c10::BFloat16";
+    case Undefined:
+      break;
   }
   return "nullptr (uninitialized)";
 }

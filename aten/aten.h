@@ -1,0 +1,8 @@
+// All of //aten: tensors, operators, random numbers and threads, without autograd.
+#pragma once
+
+#include "aten/functions.h"
+#include "aten/parallel/parallel.h"
+#include "aten/tensor.h"
+#include "c10/irange.h"
+#include "c10/warning.h"

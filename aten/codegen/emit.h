@@ -1,0 +1,25 @@
+// The generated files. Each emitter adds its files to a map from file name to text.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "aten/codegen/schema.h"
+
+namespace at::codegen {
+
+using Files = std::map<std::string, std::string>;
+
+// What users include: functions.h, tensor_methods.h, and the torch:: factories.
+void emit_api(const std::vector<Family>& families, Files& files);
+
+// FAMILY_ops.h declares the definitions that the family's source provides, and the calls that
+// choose a device's kernel. FAMILY_forms.cpp defines the public forms on top of them.
+void emit_operators(const Family& family, Files& files);
+
+// FAMILY_kernels.h declares the CPU kernels. FAMILY_simd.h declares the vector ones once per SIMD
+// target, and FAMILY_dispatch.cpp chooses among those at run time.
+void emit_cpu_kernels(const Family& family, Files& files);
+
+}  // namespace at::codegen

@@ -1,0 +1,49 @@
+// Writes the C++ that follows from the operator schema.
+//
+//   generate OUTPUT_DIR FAMILY.ops...
+
+#include <exception>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <iterator>
+#include <span>
+#include <stdexcept>
+
+#include "aten/codegen/emit.h"
+
+namespace at::codegen {
+namespace {
+
+Family read_family(const std::filesystem::path& path) {
+  std::ifstream file(path);
+  if (!file) throw std::runtime_error("cannot read " + path.string());
+  return parse_family(path.stem().string(), std::string(std::istreambuf_iterator(file), {}));
+}
+
+void generate(const std::filesystem::path& directory, std::span<char*> schema_paths) {
+  std::vector<Family> families;
+  Files files;
+  for (const char* path : schema_paths) {
+    const Family& family = families.emplace_back(read_family(path));
+    emit_operators(family, files);
+    emit_cpu_kernels(family, files);
+  }
+  emit_api(families, files);
+  for (const auto& [name, text] : files) {
+    std::ofstream file(directory / name);
+    if (!(file << text << std::flush)) throw std::runtime_error("cannot write " + name);
+  }
+}
+
+}  // namespace
+}  // namespace at::codegen
+
+int main(int argc, char** argv) try {
+  if (argc < 3) throw std::invalid_argument("usage: generate OUTPUT_DIR FAMILY.ops...");
+  at::codegen::generate(argv[1], std::span(argv, argc).subspan(2));
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

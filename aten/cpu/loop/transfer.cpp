@@ -1,0 +1,97 @@
+#include "aten/cpu/loop/transfer.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace at::cpu {
+namespace {
+
+using c10::detail::visit_type;
+
+template <typename Visitor>
+void visit_itemsize(size_t itemsize, const Visitor& visit) {
+  switch (itemsize) {
+    case 1:
+      return visit.template operator()<uint8_t>();
+    case 2:
+      return visit.template operator()<uint16_t>();
+    case 4:
+      return visit.template operator()<uint32_t>();
+    default:
+      return visit.template operator()<uint64_t>();
+  }
+}
+
+// Both tiles have the same dtype.
+void move_elements(const Tile& to, const Tile& from, TileSize size) {
+  visit_itemsize(elementSize(to.dtype), [&]<typename Bits>() {
+    const int64_t to_step = to.column_stride;
+    const int64_t from_step = from.column_stride;
+    for (int64_t r = 0; r < size.rows; ++r) {
+      Bits* const target = static_cast<Bits*>(to.data) + r * to.row_stride;
+      const Bits* const source = static_cast<const Bits*>(from.data) + r * from.row_stride;
+      if (to_step == 1 && from_step == 1) {
+        std::memcpy(target, source, size.columns * sizeof(Bits));
+      } else if (to_step == 1 && from_step == 0) {
+        repeat_element(target, source, sizeof(Bits), size.columns);
+      } else {
+        for (int64_t c = 0; c < size.columns; ++c) target[c * to_step] = source[c * from_step];
+      }
+    }
+  });
+}
+
+void convert_row(Tile to, Tile from, int64_t columns) {
+  constexpr int64_t kChunk = 256;
+  alignas(64) uint64_t gathered[kChunk];
+  alignas(64) uint64_t converted[kChunk];
+  if (from.column_stride == 0) {
+    convert(converted, to.dtype, from.data, from.dtype, 1);
+    return move_elements(to, {converted, 0, 0, to.dtype}, {1, columns});
+  }
+  if (to.column_stride == 1 && from.column_stride == 1) {
+    return convert(to.data, to.dtype, from.data, from.dtype, columns);
+  }
+  // Each chunk counts as a row.
+  to.row_stride = kChunk * to.column_stride;
+  from.row_stride = kChunk * from.column_stride;
+  for (int64_t done = 0; done < columns; done += kChunk) {
+    const TileSize chunk{1, std::min(kChunk, columns - done)};
+    move_elements({gathered, 0, 1, from.dtype}, from, chunk);
+    convert(converted, to.dtype, gathered, from.dtype, chunk.columns);
+    move_elements(to, {converted, 0, 1, to.dtype}, chunk);
+    to.data = to.row(1);
+    from.data = from.row(1);
+  }
+}
+
+}  // namespace
+
+void convert(void* to, ScalarType to_dtype, const void* from, ScalarType from_dtype,
+             int64_t count) {
+  visit_type(to_dtype, [&]<typename To>() {
+    visit_type(from_dtype, [&]<typename From>() {
+      const auto* source = static_cast<const From*>(from);
+      std::transform(source, source + count, static_cast<To*>(to),
+                     [](From value) { return c10::detail::convert_element<To>(value); });
+    });
+  });
+}
+
+void repeat_element(void* to, const void* value, size_t itemsize, int64_t count) {
+  visit_itemsize(itemsize, [&]<typename Bits>() {
+    Bits bits;
+    std::memcpy(&bits, value, sizeof bits);
+    std::fill_n(static_cast<Bits*>(to), count, bits);
+  });
+}
+
+void transfer(const Tile& to, const Tile& from, TileSize size) {
+  if (to.dtype == from.dtype) return move_elements(to, from, size);
+  for (int64_t r = 0; r < size.rows; ++r) {
+    convert_row({to.row(r), 0, to.column_stride, to.dtype},
+                {from.row(r), 0, from.column_stride, from.dtype}, size.columns);
+  }
+}
+
+}  // namespace at::cpu

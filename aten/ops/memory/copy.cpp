@@ -1,0 +1,89 @@
+// Copying and converting tensors.
+
+#include "aten/generated/memory_ops.h"
+#include "aten/ops/support/overlap.h"
+
+namespace at {
+namespace {
+
+Tensor copy_as(const char* node, const Tensor& self, TensorOptions options,
+               std::optional<MemoryFormat> format) {
+  Tensor result = ops::empty_like(self, options, format);
+  kernels::copy_elements(result, self);
+  ops::record(node, result, ops::wrt(self, ops::kPassGrad));
+  return result;
+}
+
+bool already_is(const Tensor& self, const TensorOptions& options,
+                std::optional<MemoryFormat> format) {
+  const MemoryFormat wanted =
+      format.value_or(options.memory_format_opt().value_or(MemoryFormat::Preserve));
+  return options.dtype_opt().value_or(self.dtype()) == self.dtype() &&
+         options.device_opt().value_or(self.device()).type() == self.device().type() &&
+         options.layout_opt().value_or(self.layout()) == self.layout() &&
+         (wanted == MemoryFormat::Preserve || wanted == self.suggest_memory_format());
+}
+
+}  // namespace
+
+Tensor ops::copy(const Output& out, const Tensor& self, const Tensor& src, bool /*non_blocking*/) {
+  TORCH_CHECK(is_expandable_to(src.sizes(), self.sizes()), out.name(), ": a source of sizes ",
+              src.sizes(), " cannot be broadcast to ", self.sizes());
+  const Tensor* const given = out.destination(self.sizes(), self.scalar_type());
+  const bool is_safe = given != nullptr && can_write_while_reading(out.name(), *given, src);
+  Tensor result = is_safe ? *given : at::empty_like(self);
+  if (!same_elements(result, src) || result.scalar_type() != src.scalar_type()) {
+    kernels::copy_elements(result, src);
+  }
+  record("torch::autograd::CopyBackwards", result,
+         wrt(self, [](const Tensor& grad) { return at::zeros_like(grad); }), wrt(src, kPassGrad));
+  return result;
+}
+
+Tensor ops::clone(const Tensor& self, std::optional<MemoryFormat> memory_format) {
+  return copy_as("CloneBackward0", self, {}, memory_format);
+}
+
+Tensor ops::contiguous(const Tensor& self, MemoryFormat memory_format) {
+  if (self.is_contiguous(memory_format)) return self;
+  TORCH_CHECK(memory_format != MemoryFormat::Preserve,
+              "contiguous: the memory format Preserve is not supported");
+  return ops::clone(self, memory_format);
+}
+
+Tensor ops::_to_copy(const Tensor& self, TensorOptions options, bool /*non_blocking*/,
+                     std::optional<MemoryFormat> memory_format) {
+  check_cpu("to", options.device());
+  return copy_as("ToCopyBackward0", self, options, memory_format);
+}
+
+Tensor ops::to(const Tensor& self, TensorOptions options, bool non_blocking, bool copy,
+               std::optional<MemoryFormat> memory_format) {
+  TORCH_CHECK(!options.requires_grad(),
+              "to: options cannot set requires_grad. Call requires_grad_() on the result.");
+  if (!copy && already_is(self, options, memory_format)) return self;
+  return at::_to_copy(self, options, non_blocking, memory_format);
+}
+
+Tensor ops::to(const Tensor& self, Device device, ScalarType dtype, bool non_blocking, bool copy,
+               std::optional<MemoryFormat> memory_format) {
+  return ops::to(self, TensorOptions(dtype).device(device), non_blocking, copy, memory_format);
+}
+
+Tensor ops::to(const Tensor& self, ScalarType dtype, bool non_blocking, bool copy,
+               std::optional<MemoryFormat> memory_format) {
+  return ops::to(self, TensorOptions(dtype), non_blocking, copy, memory_format);
+}
+
+Tensor ops::to(const Tensor& self, const Tensor& other, bool non_blocking, bool copy,
+               std::optional<MemoryFormat> memory_format) {
+  return ops::to(self, other.device(), other.scalar_type(), non_blocking, copy, memory_format);
+}
+
+Tensor ops::type_as(const Tensor& self, const Tensor& other) { return self.to(other); }
+
+Tensor ops::pin_memory(const Tensor& /*self*/, std::optional<Device> /*device*/) {
+  AT_ERROR("pin_memory: pinned memory needs an accelerator, and none is available");
+}
+
+}  // namespace at

@@ -1,0 +1,48 @@
+#include "aten/ops/support/checks.h"
+
+namespace at::ops {
+
+void fail_operand(const char* op, const char* argument, const Tensor& tensor) {
+  TORCH_CHECK(tensor.defined(), op, ": expected a tensor for argument '", argument,
+              "', but got an undefined one");
+  C10_THROW_ERROR(NotImplementedError, op, ": not implemented for a sparse argument '", argument,
+                  "'");
+}
+
+void fail_dim(const char* op, int64_t dim, int64_t rank) {
+  C10_THROW_ERROR(IndexError, op, ": Dimension out of range (expected to be in range of [", -rank,
+                  ", ", rank - 1, "], but got ", dim, ")");
+}
+
+void fail_dtype(const char* op, ScalarType dtype) {
+  C10_THROW_ERROR(NotImplementedError, op, ": not implemented for '", dtype, "'");
+}
+
+void fail_device(const char* op, Device device) {
+  C10_THROW_ERROR(NotImplementedError, op, ": the device '", device,
+                  "' is not implemented in Taper");
+}
+
+void fail_missing(const char* op) {
+  C10_THROW_ERROR(NotImplementedError, op, ": this operator is not implemented in Taper");
+}
+
+void check_same_dtype(const char* op, const Tensor& a, const Tensor& b) {
+  TORCH_CHECK(a.scalar_type() == b.scalar_type(), op, ": expected tensors of the same dtype, got ",
+              a.scalar_type(), " and ", b.scalar_type());
+}
+
+void check_fits(const char* op, const Scalar& number, ScalarType dtype) {
+  TORCH_CHECK(number.fits(dtype), op, ": value ", number, " cannot be converted to type ", dtype,
+              " without overflow");
+}
+
+ScalarType checked_dtype(const char* op, const TensorOptions& options) {
+  check_cpu(op, options.device());
+  TORCH_CHECK_NOT_IMPLEMENTED(options.layout() == kStrided, op, ": not implemented for layout ",
+                              options.layout());
+  TORCH_CHECK(!options.pinned_memory(), op, ": pinned memory needs an accelerator");
+  return options.dtype().toScalarType();
+}
+
+}  // namespace at::ops

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "autograd/engine.h"
+#include "autograd/torch_functions.h"
