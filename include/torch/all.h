@@ -1,0 +1,9 @@
+#pragma once
+
+#include "nn/standard_headers.h"
+#include "torch/autograd.h"
+#include "torch/nn.h"
+#include "torch/optim.h"
+#include "torch/types.h"
+#include "torch/utils.h"
+#include "torch/version.h"
