@@ -1,0 +1,194 @@
+// Makes a Reducer from a term, which maps an element, and a monoid, which combines terms. Vector
+// lanes combine only a few terms each before they pass them to 64-bit totals, so that long float32
+// sums stay accurate.
+//
+//   run_reduction(Folder<Square, Add, float>::kReducer, arrays, request);
+#if defined(TAPER_ATEN_CPU_REDUCE_FOLD_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TAPER_ATEN_CPU_REDUCE_FOLD_INL_H
+#undef TAPER_ATEN_CPU_REDUCE_FOLD_INL_H
+#else
+#define TAPER_ATEN_CPU_REDUCE_FOLD_INL_H
+#endif
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+
+#include "aten/cpu/reduce/plan.h"
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace at::cpu::HWY_NAMESPACE::folding {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// The element itself.
+struct Value {
+  static constexpr bool kIsCentred = false;
+  template <class D, class V>
+  static HWY_INLINE V of(D /*d*/, V x) {
+    return x;
+  }
+};
+
+template <class Monoid, typename T>
+HWY_INLINE T combine_numbers(T a, T b) {
+  const hn::CappedTag<T, 1> one;
+  return hn::GetLane(Monoid::combine(hn::Set(one, a), hn::Set(one, b)));
+}
+
+// Calls visit(tag, vector, first lane) for the pieces of `v` as vectors of Total.
+template <typename Total, class D, class Visitor>
+HWY_INLINE void visit_widened(D d, hn::Vec<D> v, const Visitor& visit) {
+  if constexpr (std::is_same_v<hn::TFromD<D>, Total>) {
+    visit(d, v, 0);
+  } else {
+    const hn::Repartition<Total, D> wide;
+    visit(wide, hn::PromoteLowerTo(wide, v), 0);
+    visit(wide, hn::PromoteUpperTo(wide, v), hn::Lanes(wide));
+  }
+}
+
+template <class Term, class Monoid, typename Input, typename Lane = Input>
+struct Folder {
+  using Total = std::conditional_t<std::is_floating_point_v<Lane>, double, int64_t>;
+  using D = hn::ScalableTag<Lane>;
+  using V = hn::Vec<D>;
+
+  static HWY_INLINE V identity() { return hn::Set(D(), Monoid::template identity<Lane>()); }
+
+  template <bool kIsWhole>
+  static HWY_INLINE V load(const Input* data, [[maybe_unused]] int64_t count) {
+    const hn::Rebind<Input, D> input;
+    hn::Vec<decltype(input)> x;
+    if constexpr (kIsWhole) {
+      x = hn::LoadU(input, data);
+    } else {
+      x = hn::LoadN(input, data, count);
+    }
+    if constexpr (std::is_same_v<Input, Lane>) {
+      return x;
+    } else {
+      return hn::PromoteTo(D(), x);
+    }
+  }
+
+  template <bool kIsWhole>
+  static HWY_INLINE V term(const Input* data, int64_t count, [[maybe_unused]] V centre) {
+    if constexpr (Term::kIsCentred) {
+      return Term::of(D(), hn::Sub(load<kIsWhole>(data, count), centre));
+    } else {
+      return Term::of(D(), load<kIsWhole>(data, count));
+    }
+  }
+
+  // Combines `steps` vectors that lie `stride` elements apart.
+  template <bool kIsWhole>
+  static HWY_INLINE V fold_vectors(const Input* data, int64_t steps, int64_t stride, int64_t count,
+                                   V centre) {
+    const auto add = [&](V total, int64_t step) HWY_ATTR {
+      return Monoid::combine(total, term<kIsWhole>(data + step * stride, count, centre));
+    };
+    V a = identity();
+    if (steps >= 4) {
+      V b = a;
+      V c = a;
+      V e = a;
+      for (; steps >= 4; steps -= 4, data += 4 * stride) {
+        a = add(a, 0);
+        b = add(b, 1);
+        c = add(c, 2);
+        e = add(e, 3);
+      }
+      a = Monoid::combine(Monoid::combine(a, b), Monoid::combine(c, e));
+    }
+    for (; steps > 0; --steps, data += stride) a = add(a, 0);
+    return a;
+  }
+
+  static HWY_INLINE Total fold_run(const Input* data, int64_t count, V centre) {
+    const D d;
+    const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+    const int64_t whole = count / lanes;
+    V total = fold_vectors<true>(data, whole, lanes, lanes, centre);
+    if (const int64_t rest = count - whole * lanes) {
+      const V last = term<false>(data + whole * lanes, rest, centre);
+      total = Monoid::combine(total, hn::IfThenElse(hn::FirstN(d, rest), last, identity()));
+    }
+    return Monoid::across(d, total);
+  }
+
+  // How many rows to take at a time. Prefetchers follow only a few distant rows at once.
+  static int64_t rows_per_pass(const Slab& slab) {
+    return slab.row_stride * sizeof(Input) <= 512 ? 64 : 16;
+  }
+
+  static void start(const Totals& totals, int64_t count) {
+    std::fill_n(static_cast<Total*>(totals.values), count, Monoid::template identity<Total>());
+  }
+
+  static void fold_rows(const Slab& slab, const Totals& totals) {
+    const auto run = static_cast<int64_t>(64 * hn::Lanes(D()));
+    const int64_t columns = slab.columns;
+    auto* const values = static_cast<Total*>(totals.values);
+    const auto* row = static_cast<const Input*>(slab.data);
+    for (int64_t r = 0; r < slab.rows; ++r, row += slab.row_stride) {
+      V centre = hn::Zero(D());
+      if constexpr (Term::kIsCentred) centre = hn::Set(D(), totals.centres[r]);
+      Total total = values[r];
+      for (int64_t c = 0; c < columns; c += run) {
+        total =
+            combine_numbers<Monoid>(total, fold_run(row + c, std::min(run, columns - c), centre));
+      }
+      values[r] = total;
+    }
+  }
+
+  static void fold_columns(const Slab& slab, const Totals& totals) {
+    const D d;
+    const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+    const int64_t columns = slab.columns;
+    const int64_t stride = slab.row_stride;
+    const int64_t pass = rows_per_pass(slab);
+    auto* const values = static_cast<Total*>(totals.values);
+    for (int64_t r = 0; r < slab.rows; r += pass) {
+      const Input* const row = static_cast<const Input*>(slab.data) + r * stride;
+      const int64_t rows = std::min(pass, slab.rows - r);
+      for (int64_t c = 0; c < columns; c += lanes) {
+        V centre = hn::Zero(d);
+        if constexpr (Term::kIsCentred) centre = hn::LoadU(d, totals.centres + c);
+        const V strip = c + lanes <= columns
+                            ? fold_vectors<true>(row + c, rows, stride, lanes, centre)
+                            : fold_vectors<false>(row + c, rows, stride, columns - c, centre);
+        visit_widened<Total>(d, strip, [&](auto wide, auto piece, size_t first) HWY_ATTR {
+          Total* const total = values + c + first;
+          hn::StoreU(Monoid::combine(hn::LoadU(wide, total), piece), wide, total);
+        });
+      }
+    }
+  }
+
+  static void merge(const Totals& totals, const Totals& later, int64_t count) {
+    const hn::ScalableTag<Total> d;
+    for (int64_t i = 0; i < count; i += static_cast<int64_t>(hn::Lanes(d))) {
+      Total* const total = static_cast<Total*>(totals.values) + i;
+      const auto next = hn::LoadN(d, static_cast<const Total*>(later.values) + i, count - i);
+      hn::StoreN(Monoid::combine(hn::LoadN(d, total, count - i), next), d, total, count - i);
+    }
+  }
+
+  static constexpr Reducer kReducer = {c10::detail::scalar_type_of<Input>,
+                                       c10::detail::scalar_type_of<Total>,
+                                       start,
+                                       fold_rows,
+                                       fold_columns,
+                                       merge};
+};
+
+// What an optional array is when it is absent.
+inline constexpr Array kAbsent{nullptr, {}, {}, 0, ScalarType::Undefined, true};
+
+}  // namespace at::cpu::HWY_NAMESPACE::folding
+HWY_AFTER_NAMESPACE();
+
+#endif
