@@ -22,4 +22,8 @@ void emit_operators(const Family& family, Files& files);
 // target, and FAMILY_dispatch.cpp chooses among those at run time.
 void emit_cpu_kernels(const Family& family, Files& files);
 
+// operator_table.cpp lists every public form by name, with a boxed call. It depends on signatures
+// and forms alone, so that defining an operator does not recompile it.
+void emit_table(const std::vector<Family>& families, Files& files);
+
 }  // namespace at::codegen

@@ -30,6 +30,7 @@ void generate(const std::filesystem::path& directory, std::span<char*> schema_pa
     emit_cpu_kernels(family, files);
   }
   emit_api(families, files);
+  emit_table(families, files);
   for (const auto& [name, text] : files) {
     std::ofstream file(directory / name);
     if (!(file << text << std::flush)) throw std::runtime_error("cannot write " + name);

@@ -28,6 +28,8 @@ struct Operator : Signature {
   std::string callee;                // From `calls=`.
   std::vector<std::string> wrapped;  // From `wraps=`.
 
+  // "add.Tensor", or the name alone if there is no overload.
+  std::string full_name() const { return overload.empty() ? name : name + "." + overload; }
   bool has(std::string_view flag) const { return flags.contains(flag); }
   // Such as uniform_, which has no form that returns a new tensor.
   bool is_in_place_only() const { return name.ends_with('_'); }
