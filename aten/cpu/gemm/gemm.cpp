@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <limits>
+#include <span>
 
 #include "aten/cpu/gemm/blocking.h"
 #include "aten/cpu/gemm/kernels.h"
@@ -170,25 +171,19 @@ void gemm(const Product<T>& product) {
 }
 
 template <typename T>
-void gemm_batched(const Product<T>& first, int64_t count, BatchStrides strides) {
+void gemm_batched(const Product<T>& first, std::span<const BatchDim> dims) {
+  const int64_t count = count_products(dims);
   if (first.m == 0 || first.n == 0 || count == 0) return;
   const Product<T> shape = with_unit_strides(first);
-  const auto product_at = [&](int64_t index) {
-    Product<T> p = shape;
-    p.a.data += index * strides.a;
-    p.b.data += index * strides.b;
-    p.c.data += index * strides.c;
-    return p;
-  };
   if (first.k == 0 || first.alpha == 0) {
-    for (int64_t i = 0; i < count; ++i) apply_beta_and_bias(product_at(i));
+    for (int64_t i = 0; i < count; ++i) apply_beta_and_bias(product_at(shape, dims, i));
     return;
   }
   const Kernels<T>& kernels = detail::best_kernels<T>();
   const Method method = choose_method(kernels, shape);
   const auto multiply_range = [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
-      const Product<T> p = product_at(i);
+      const Product<T> p = product_at(shape, dims, i);
       if (detail::is_tiny(p)) {
         multiply_tiny(kernels, p);
       } else {
@@ -205,7 +200,7 @@ void gemm_batched(const Product<T>& first, int64_t count, BatchStrides strides) 
 
 template void gemm(const Product<float>&);
 template void gemm(const Product<double>&);
-template void gemm_batched(const Product<float>&, int64_t, BatchStrides);
-template void gemm_batched(const Product<double>&, int64_t, BatchStrides);
+template void gemm_batched(const Product<float>&, std::span<const BatchDim>);
+template void gemm_batched(const Product<double>&, std::span<const BatchDim>);
 
 }  // namespace at::cpu

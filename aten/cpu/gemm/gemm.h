@@ -10,7 +10,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
+#include "aten/cpu/gemm/batch.h"
 #include "aten/cpu/gemm/matrix_view.h"
 #include "aten/cpu/gemm/product.h"
 
@@ -19,16 +21,15 @@ namespace at::cpu {
 template <typename T>
 void gemm(const Product<T>& product);
 
-// How far each operand moves from one product of a batch to the next, in elements.
-struct BatchStrides {
-  int64_t a = 0;
-  int64_t b = 0;
-  int64_t c = 0;
-};
-
-// Computes `count` products shaped like `first`, which share its bias.
+// Computes a product shaped like `first` at each index of `dims`. They share its bias.
 template <typename T>
-void gemm_batched(const Product<T>& first, int64_t count, BatchStrides strides);
+void gemm_batched(const Product<T>& first, std::span<const BatchDim> dims);
+
+template <typename T>
+void gemm_batched(const Product<T>& first, int64_t count, BatchStrides strides) {
+  const BatchDim dim{count, strides};
+  gemm_batched(first, {&dim, 1});
+}
 
 // y = alpha * A * x + beta * y, where A is m by k.
 template <typename T>
