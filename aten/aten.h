@@ -1,6 +1,7 @@
 // All of //aten: tensors, operators, random numbers and threads, without autograd.
 #pragma once
 
+#include "aten/from_data.h"
 #include "aten/functions.h"
 #include "aten/parallel/parallel.h"
 #include "aten/tensor.h"
