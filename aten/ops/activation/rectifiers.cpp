@@ -1,0 +1,75 @@
+// ReLU, with another threshold or with a fixed slope below zero.
+
+#include "aten/ops/activation/activation.h"
+
+namespace at {
+
+namespace {
+
+auto threshold_formula(const Scalar& threshold) {
+  return [=](const Tensor& grad, const Tensor& x) {
+    return at::threshold_backward(grad, x, threshold);
+  };
+}
+
+auto leaky_relu_formula(const Scalar& slope, bool is_result) {
+  return [=](const Tensor& grad, const Tensor& x) {
+    return at::leaky_relu_backward(grad, x, slope, is_result);
+  };
+}
+
+// Kernels compare integers as int64_t, but a negative threshold wraps around for bytes.
+Scalar checked_threshold(const char* op, const Scalar& threshold, ScalarType dtype) {
+  ops::check_parameters(op, dtype, {threshold});
+  return dtype == kByte ? Scalar(threshold.wrap_to<uint8_t>()) : threshold;
+}
+
+}  // namespace
+
+Tensor ops::relu(const Output& out, const Tensor& self) {
+  Tensor result = pointwise(out, Dtypes::kNoBool, kernels::relu, self);
+  record("ReluBackward0", result, wrt(self, save(kResult), threshold_formula(0)));
+  return result;
+}
+
+Tensor ops::threshold(const Output& out, const Tensor& self, const Scalar& threshold,
+                      const Scalar& value) {
+  check_fits(out.name(), value, self.scalar_type());
+  const Scalar limit = checked_threshold(out.name(), threshold, self.scalar_type());
+  Tensor result = pointwise(out, Dtypes::kNoBool, kernels::threshold, self, limit, value);
+  record("ThresholdBackward0", result, wrt(self, save(self), threshold_formula(limit)));
+  return result;
+}
+
+Tensor ops::threshold_backward(const Output& out, const Tensor& grad_output, const Tensor& self,
+                               const Scalar& threshold) {
+  const Scalar limit = checked_threshold(out.name(), threshold, at::result_type(grad_output, self));
+  Tensor result =
+      pointwise(out, Dtypes::kNoBool, kernels::threshold_backward, grad_output, self, limit);
+  record_fused_backward("ThresholdBackwardBackward0", result, grad_output, self,
+                        threshold_formula(limit));
+  return result;
+}
+
+Tensor ops::leaky_relu(const Output& out, const Tensor& self, const Scalar& negative_slope) {
+  check_floating(out.name(), self);
+  check_parameters(out.name(), self.scalar_type(), {negative_slope});
+  Tensor result = pointwise(out, Dtypes::kAny, kernels::leaky_relu, self, negative_slope);
+  const bool is_result = out.is_in_place();
+  record(is_result ? "LeakyReluBackward1" : "LeakyReluBackward0", result,
+         wrt(self, is_result ? save(kResult) : save(self),
+             leaky_relu_formula(negative_slope, is_result)));
+  return result;
+}
+
+Tensor ops::leaky_relu_backward(const Output& out, const Tensor& grad_output, const Tensor& self,
+                                const Scalar& negative_slope, bool self_is_result) {
+  if (self_is_result) check_result_tells_sign(out.name(), "slope", negative_slope);
+  Tensor result = pointwise(out, Dtypes::kFloatOnly, kernels::leaky_relu_backward, grad_output,
+                            self, negative_slope);
+  record_fused_backward("LeakyReluBackwardBackward0", result, grad_output, self,
+                        leaky_relu_formula(negative_slope, self_is_result));
+  return result;
+}
+
+}  // namespace at
