@@ -6,4 +6,5 @@
 #include "aten/parallel/parallel.h"
 #include "aten/tensor.h"
 #include "c10/irange.h"
+#include "c10/ivalue_cast.h"
 #include "c10/warning.h"

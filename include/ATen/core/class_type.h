@@ -1,0 +1,3 @@
+#pragma once
+
+#include "c10/class_type.h"
