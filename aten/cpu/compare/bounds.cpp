@@ -46,14 +46,14 @@ void HWY_NAMESPACE::minimum(const Array& out, const Array& self, const Array& ot
 }
 
 void HWY_NAMESPACE::fmax(const Array& out, const Array& self, const Array& other) {
-  if (!isFloatingType(out.dtype)) return maximum(out, self, other);
+  if (!isFloatingType(out.dtype)) return HWY_NAMESPACE::maximum(out, self, other);
   map_floats(
       out, [](auto, auto x, auto y) HWY_ATTR { return if_nan(x, y, simd::at_least(x, y)); }, self,
       other);
 }
 
 void HWY_NAMESPACE::fmin(const Array& out, const Array& self, const Array& other) {
-  if (!isFloatingType(out.dtype)) return minimum(out, self, other);
+  if (!isFloatingType(out.dtype)) return HWY_NAMESPACE::minimum(out, self, other);
   map_floats(
       out, [](auto, auto x, auto y) HWY_ATTR { return if_nan(x, y, simd::at_most(x, y)); }, self,
       other);

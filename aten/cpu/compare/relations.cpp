@@ -31,11 +31,11 @@ void HWY_NAMESPACE::le(const Array& out, const Array& self, const Array& other) 
 }
 
 void HWY_NAMESPACE::gt(const Array& out, const Array& self, const Array& other) {
-  lt(out, other, self);
+  HWY_NAMESPACE::lt(out, other, self);
 }
 
 void HWY_NAMESPACE::ge(const Array& out, const Array& self, const Array& other) {
-  le(out, other, self);
+  HWY_NAMESPACE::le(out, other, self);
 }
 
 void HWY_NAMESPACE::isclose(const Array& out, const Array& self, const Array& other, double rtol,
