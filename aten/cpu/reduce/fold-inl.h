@@ -15,12 +15,11 @@
 #include <type_traits>
 
 #include "aten/cpu/reduce/plan.h"
+#include "aten/cpu/reduce/runs-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace at::cpu::HWY_NAMESPACE::folding {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 // The element itself.
 struct Value {
@@ -35,18 +34,6 @@ template <class Monoid, typename T>
 HWY_INLINE T combine_numbers(T a, T b) {
   const hn::CappedTag<T, 1> one;
   return hn::GetLane(Monoid::combine(hn::Set(one, a), hn::Set(one, b)));
-}
-
-// Calls visit(tag, vector, first lane) for the pieces of `v` as vectors of Total.
-template <typename Total, class D, class Visitor>
-HWY_INLINE void visit_widened(D d, hn::Vec<D> v, const Visitor& visit) {
-  if constexpr (std::is_same_v<hn::TFromD<D>, Total>) {
-    visit(d, v, 0);
-  } else {
-    const hn::Repartition<Total, D> wide;
-    visit(wide, hn::PromoteLowerTo(wide, v), 0);
-    visit(wide, hn::PromoteUpperTo(wide, v), hn::Lanes(wide));
-  }
 }
 
 template <class Term, class Monoid, typename Input, typename Lane = Input>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "aten/cpu/reduce/lines.h"
 #include "aten/generated/reduce_kernels.h"
 #include "aten/parallel/parallel.h"
 
@@ -10,13 +11,6 @@ namespace at::cpu {
 namespace {
 
 constexpr int64_t kStrip = 256;
-
-// The array as [outer, length, inner], where the scan runs along the middle.
-struct Lines {
-  int64_t outer;
-  int64_t length;
-  int64_t inner;
-};
 
 template <typename T, typename Total, typename Step>
 void scan_lines(T* out, const T* in, Lines lines, Total identity, Step step) {
@@ -61,10 +55,7 @@ void scan_as(const Array& out, const Array& self, Lines lines, Fold fold) {
 
 void scan_dim(const Array& out, const Array& self, int64_t dim, Fold fold) {
   if (self.numel == 0) return;
-  Lines lines{1, 1, 1};
-  for (int64_t d = 0; d < self.dim(); ++d) {
-    (d < dim ? lines.outer : d == dim ? lines.length : lines.inner) *= self.sizes[d];
-  }
+  const Lines lines = lines_along(self, dim);
   if (self.dtype == kFloat) return scan_as<float, double>(out, self, lines, fold);
   if (self.dtype == kDouble) return scan_as<double, double>(out, self, lines, fold);
   // Unsigned totals wrap around without undefined behaviour.

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "aten/tensor.h"
+#include "aten/generated/memory_ops.h"
 
 namespace at::ops {
 
@@ -20,6 +20,16 @@ inline ScalarType working_dtype(ScalarType dtype) { return dtype == kDouble ? kD
 inline Tensor rounded_to(const Tensor& self, ScalarType dtype) {
   const bool is_computed_in = dtype == kFloat || dtype == kDouble || dtype == kLong;
   return self.scalar_type() == dtype || is_computed_in ? self : self.detach().to(dtype);
+}
+
+// `self` if it is absent or already has this dtype and format, and otherwise a copy without
+// history: for fused kernels, which take dense float32 or float64 arrays, and for their results.
+inline Tensor dense_as(const Tensor& self, ScalarType dtype,
+                       MemoryFormat format = MemoryFormat::Contiguous) {
+  if (!self.defined() || (self.scalar_type() == dtype && self.is_contiguous(format))) return self;
+  Tensor copy = allocate(self.sizes(), dtype, format);
+  kernels::copy_elements(copy, self);
+  return copy;
 }
 
 }  // namespace at::ops

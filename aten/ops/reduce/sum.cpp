@@ -80,8 +80,7 @@ Tensor ops::mean(const Tensor& self, OptionalIntArrayRef dim, bool keepdim,
 Tensor ops::trace(const Tensor& self) {
   TORCH_CHECK(self.dim() == 2, "trace: expected a matrix, but got a tensor of sizes ",
               self.sizes());
-  const ScalarType dtype = self.scalar_type();
-  if (dtype == kBool || dtype == kBFloat16) fail_dtype("trace", dtype);
+  if (self.scalar_type() == kBool) fail_dtype("trace", kBool);
   return self.diagonal().sum();
 }
 
