@@ -1,8 +1,9 @@
 // A program that needs only //c10.
-#include <c10/core/Scalar.h>
+#include <ATen/core/ivalue.h>
 #include <c10/util/Exception.h>
 
 int main() {
-  TORCH_CHECK(c10::Scalar(2).toDouble() == 2);
+  const c10::IValue pair = c10::ivalue::Tuple::create({c10::IValue(2), c10::IValue("two")});
+  TORCH_CHECK(pair.toTuple()->elements()[0].toInt() == 2);
   TORCH_WARN("a warning needs no other layer");
 }
