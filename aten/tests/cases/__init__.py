@@ -1,0 +1,1 @@
+"""One module of cases per operator family. See docs/testing.md."""

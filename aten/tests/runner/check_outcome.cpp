@@ -1,0 +1,204 @@
+#include "aten/tests/runner/check_outcome.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "aten/tests/runner/compare.h"
+#include "aten/tests/runner/tensors.h"
+
+namespace at::cases {
+namespace {
+
+using std::to_string;
+
+std::vector<Operand> made_contiguous(std::vector<Operand> operands) {
+  for (Operand& operand : operands) {
+    if (!operand.is_sparse()) operand = Operand::contiguous(operand.sizes, operand.elements());
+  }
+  return operands;
+}
+
+// Column-major, with a gap after each element.
+Operand strided_output(const Sizes& sizes, ScalarType dtype) {
+  Operand output{sizes, {}, 1, {}, {}, false};
+  int64_t step = 2;
+  for (const int64_t size : sizes) {
+    output.strides.push_back(step);
+    step *= std::max<int64_t>(size, 1);
+  }
+  output.storage = Elements::of(Sizes(step, 77), dtype);
+  return output;
+}
+
+std::vector<Operand> outputs_for(const Call& call, const Outcome& want, Layouts layouts) {
+  std::vector<Operand> outputs;
+  if (call.form.kind != table::Form::kOut) return outputs;
+  for (size_t i = 0; i < call.test.out_dtypes.size(); ++i) {
+    const ScalarType dtype = call.test.out_dtypes[i];
+    const bool has_sizes = layouts == Layouts::kStridedOutputs && !want.error &&
+                           want.results[i].kind == Answer::Kind::kStrided;
+    outputs.push_back(has_sizes ? strided_output(want.results[i].sizes, dtype)
+                                : Operand::contiguous({0}, {dtype, ""}));
+  }
+  return outputs;
+}
+
+const char* storage_start(const Tensor& tensor) {
+  return static_cast<const char*>(tensor.data_ptr()) - tensor.storage_offset() * tensor.itemsize();
+}
+
+bool has_geometry(const Tensor& tensor, const Operand& operand) {
+  return tensor.sizes() == IntArrayRef(operand.sizes) &&
+         tensor.strides() == IntArrayRef(operand.strides) &&
+         tensor.storage_offset() == operand.offset;
+}
+
+bool is_unchanged(const Tensor& tensor, const Operand& operand) {
+  if (operand.is_sparse()) return observe(tensor).values == observe(to_tensor(operand)).values;
+  const std::string& bytes = operand.storage.bytes;
+  return has_geometry(tensor, operand) &&
+         (tensor.numel() == 0 || bytes == std::string_view(storage_start(tensor), bytes.size()));
+}
+
+bool has_unchanged_gaps(const Tensor& tensor, const Operand& operand) {
+  if (operand.is_sparse() || !has_geometry(tensor, operand) || tensor.numel() == 0) return true;
+  const std::string& before = operand.storage.bytes;
+  std::string after(storage_start(tensor), before.size());
+  const size_t width = tensor.itemsize();
+  for (const int64_t position : positions(operand.sizes, operand.strides, operand.offset)) {
+    std::memcpy(&after[position * width], &before[position * width], width);
+  }
+  return after == before;
+}
+
+int64_t alias_of(const Tensor& result, const std::vector<Tensor>& inputs) {
+  for (size_t i = 0; i < inputs.size() && result.has_storage(); ++i) {
+    if (inputs[i].has_storage() && result.is_alias_of(inputs[i])) return static_cast<int64_t>(i);
+  }
+  return Answer::kNoAlias;
+}
+
+// An out form may compute in the dtype of the functional form, and convert.
+Tolerance tolerance_of(const Case& test, size_t result) {
+  Tolerance tolerance{test.tolerance, test.relative};
+  if (test.main && result < test.main->results.size()) {
+    tolerance.precision = test.main->results[result].dtype;
+  }
+  return tolerance;
+}
+
+class Run {
+ public:
+  Run(const Call& call, const Outcome& want, Layouts layouts)
+      : call_(call),
+        want_(want),
+        layouts_(layouts),
+        name_(call.name()),
+        input_operands_(layouts == Layouts::kContiguousInputs ? made_contiguous(call.test.inputs)
+                                                              : call.test.inputs),
+        output_operands_(outputs_for(call, want, layouts)),
+        inputs_(to_tensors(input_operands_)),
+        outputs_(to_tensors(output_operands_)) {
+    if (layouts == Layouts::kContiguousInputs) name_ += " on contiguous inputs";
+    if (layouts == Layouts::kStridedOutputs) name_ += " on strided outputs";
+  }
+
+  std::vector<Answer> check() const {
+    std::vector<Tensor> results;
+    const auto error = error_of([&] { results = call_(inputs_, outputs_); });
+    if (error && !want_.error) throw Difference{name_ + ": throws", *error};
+    if (!error && want_.error) {
+      throw Difference{name_ + ": does not throw", "libtorch says: " + *want_.error};
+    }
+    if (error) {
+      check_nothing_changed(*error);
+      return {};
+    }
+    std::vector<Answer> answers = check_results(results);
+    check_inputs(results);
+    check_outputs(results);
+    return answers;
+  }
+
+ private:
+  void check_nothing_changed(const std::string& error) const {
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      if (is_unchanged(inputs_[i], input_operands_[i])) continue;
+      throw Difference{name_ + ": changes an input and then throws",
+                       "input " + to_string(i) + ", before: " + error};
+    }
+  }
+
+  std::vector<Answer> check_results(const std::vector<Tensor>& results) const {
+    if (results.size() != want_.results.size()) {
+      throw Difference{name_ + ": number of results",
+                       to_string(results.size()) + ", not " + to_string(want_.results.size())};
+    }
+    std::vector<Answer> answers;
+    for (size_t i = 0; i < results.size(); ++i) {
+      const Answer& want = want_.results[i];
+      if (want.kind == Answer::Kind::kUnchecked) continue;
+      Answer got = observe(results[i]);
+      got.alias = alias_of(results[i], inputs_);
+      const std::string what = name_ + ": result" + (i == 0 ? "" : " " + to_string(i));
+      compare_values(what, got, want, tolerance_of(call_.test, i));
+      if (layouts_ == Layouts::kRecorded) compare_placement(what, got, want);
+      if (want.values) answers.push_back(std::move(got));
+    }
+    return answers;
+  }
+
+  void check_inputs(const std::vector<Tensor>& results) const {
+    for (int64_t i = 0; i < std::ssize(inputs_); ++i) {
+      const std::string what = name_ + ": input " + to_string(i);
+      const auto mutated = want_.mutated.find(i);
+      if (i == call_.written_input()) {
+        check_written(what, results[0], inputs_[i], input_operands_[i]);
+      } else if (mutated != want_.mutated.end()) {
+        compare_values(what, observe(inputs_[i]), mutated->second, tolerance_of(call_.test, 0));
+      } else if (!is_unchanged(inputs_[i], input_operands_[i])) {
+        // An update that is lost in libtorch's rounding need not be lost in Taper's.
+        compare_values(what + " changed", observe(inputs_[i]),
+                       observe(to_tensor(input_operands_[i])),
+                       {want_.mutated.empty() ? 0 : call_.test.tolerance});
+        check_written(what, inputs_[i], inputs_[i], input_operands_[i]);
+      }
+    }
+  }
+
+  void check_outputs(const std::vector<Tensor>& results) const {
+    for (size_t i = 0; i < outputs_.size(); ++i) {
+      const std::string what = name_ + ": output " + to_string(i);
+      check_written(what, results[i], outputs_[i], output_operands_[i]);
+      if (output_operands_[i].storage.size() > 0 && outputs_[i].numel() > 0 &&
+          !has_geometry(outputs_[i], output_operands_[i])) {
+        throw Difference{what + " was restrided", to_text(outputs_[i].strides().vec())};
+      }
+    }
+  }
+
+  static void check_written(const std::string& what, const Tensor& result, const Tensor& tensor,
+                            const Operand& before) {
+    if (!result.is_same(tensor)) throw Difference{what + " is not what is returned", ""};
+    if (!has_unchanged_gaps(tensor, before)) {
+      throw Difference{what + " was written outside its elements", ""};
+    }
+  }
+
+  const Call& call_;
+  const Outcome& want_;
+  Layouts layouts_;
+  std::string name_;
+  std::vector<Operand> input_operands_;
+  std::vector<Operand> output_operands_;
+  std::vector<Tensor> inputs_;
+  std::vector<Tensor> outputs_;
+};
+
+}  // namespace
+
+std::vector<Answer> check_outcome(const Call& call, const Outcome& want, Layouts layouts) {
+  return Run(call, want, layouts).check();
+}
+
+}  // namespace at::cases

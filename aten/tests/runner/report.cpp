@@ -1,0 +1,61 @@
+#include "aten/tests/runner/report.h"
+
+#include <csignal>
+#include <cstdio>
+
+#include "absl/strings/str_cat.h"
+
+namespace at::cases {
+namespace {
+
+constinit const Case* running = nullptr;
+
+// NOLINTBEGIN(bugprone-signal-handler): the process is lost anyway, and the case is worth the risk.
+void name_running_case(int signal) {
+  std::signal(signal, SIG_DFL);
+  if (running != nullptr) {
+    std::fprintf(stderr, "Signal %d in case %s\n", signal, running->id.c_str());
+    std::fputs(to_text(*running).c_str(), stderr);
+  }
+  std::raise(signal);
+}
+// NOLINTEND(bugprone-signal-handler)
+
+int64_t size_of(const Case& test) {
+  int64_t size = 0;
+  for (const Operand& input : test.inputs) size += product(input.sizes);
+  return size;
+}
+
+}  // namespace
+
+void Report::run(std::string_view line) {
+  const Case test = parse_case(line);
+  running = &test;
+  const std::optional<Difference> difference = check_case(test, depth_);
+  running = nullptr;
+  ++cases_;
+  if (!difference) return;
+  ++failures_;
+  Group& group = groups_[absl::StrCat(test.op(), ": ", difference->kind)];
+  if (group.count++ > 0 && size_of(test) >= group.smallest_size) return;
+  group.smallest_size = size_of(test);
+  group.example =
+      absl::StrCat("  --case ", test.id, "\n  ", difference->detail, "\n", to_text(test));
+}
+
+std::string Report::text() const {
+  std::string text;
+  for (const auto& [title, group] : groups_) {
+    absl::StrAppend(&text, "DIFFERENT ", title, " (", group.count, "x)\n", group.example);
+  }
+  return absl::StrCat(text, failures_, " of ", cases_, " cases differ\n");
+}
+
+void report_crashes() {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTERM}) {
+    std::signal(signal, name_running_case);
+  }
+}
+
+}  // namespace at::cases

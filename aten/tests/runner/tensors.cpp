@@ -1,0 +1,79 @@
+#include "aten/tests/runner/tensors.h"
+
+#include <cstring>
+
+#include "aten/generated/functions.h"
+#include "aten/ops/support/allocate.h"
+
+namespace at::cases {
+namespace {
+
+Elements strided_elements(const Tensor& tensor) {
+  return gather(tensor.scalar_type(), tensor.data_ptr(),
+                positions(tensor.sizes().vec(), tensor.strides().vec(), 0));
+}
+
+template <typename Wide>
+std::vector<Wide> add_entries(const Tensor& sparse, const std::vector<Wide>& entries) {
+  const Tensor indices = sparse._indices();
+  const Sizes coordinates = strided_elements(indices).integers();
+  const Sizes strides = contiguous_strides(sparse.sizes().vec());
+  const int64_t count = indices.size(1);
+  const int64_t width = count == 0 ? 0 : std::ssize(entries) / count;
+  std::vector<Wide> dense(sparse.numel());
+  for (int64_t entry = 0; entry < count; ++entry) {
+    int64_t start = 0;
+    for (int64_t dim = 0; dim < indices.size(0); ++dim) {
+      start += coordinates[dim * count + entry] * strides[dim];
+    }
+    for (int64_t i = 0; i < width; ++i) dense.at(start + i) += entries[entry * width + i];
+  }
+  return dense;
+}
+
+Elements dense_elements(const Tensor& sparse) {
+  const Elements entries = strided_elements(sparse._values());
+  return entries.is_real() ? Elements::of(add_entries(sparse, entries.reals()), entries.dtype)
+                           : Elements::of(add_entries(sparse, entries.integers()), entries.dtype);
+}
+
+}  // namespace
+
+Tensor to_tensor(const Operand& operand) {
+  if (operand.is_sparse()) {
+    const Tensor sparse = at::sparse_coo_tensor(to_tensor(operand.parts[0]),
+                                                to_tensor(operand.parts[1]), operand.sizes);
+    return operand.coalesce ? sparse.coalesce() : sparse;
+  }
+  const Elements& storage = operand.storage;
+  const Tensor flat = ops::allocate({storage.size()}, storage.dtype);
+  if (storage.size() > 0) std::memcpy(flat.data_ptr(), storage.bytes.data(), storage.bytes.size());
+  return ops::on_storage(flat.storage(), storage.dtype, operand.sizes, operand.strides,
+                         operand.offset);
+}
+
+std::vector<Tensor> to_tensors(const std::vector<Operand>& operands) {
+  std::vector<Tensor> tensors;
+  tensors.reserve(operands.size());
+  for (const Operand& operand : operands) tensors.push_back(to_tensor(operand));
+  return tensors;
+}
+
+Answer observe(const Tensor& tensor) {
+  Answer answer;
+  if (!tensor.defined()) return answer;
+  answer.dtype = tensor.scalar_type();
+  answer.sizes = tensor.sizes().vec();
+  if (tensor.is_sparse()) {
+    answer.kind = Answer::Kind::kSparse;
+    answer.values = dense_elements(tensor);
+  } else {
+    answer.kind = Answer::Kind::kStrided;
+    answer.strides = tensor.strides().vec();
+    answer.offset = tensor.storage_offset();
+    answer.values = strided_elements(tensor);
+  }
+  return answer;
+}
+
+}  // namespace at::cases
