@@ -4,6 +4,7 @@
 #include "aten/from_data.h"
 #include "aten/functions.h"
 #include "aten/parallel/parallel.h"
+#include "aten/random.h"
 #include "aten/tensor.h"
 #include "c10/irange.h"
 #include "c10/ivalue_cast.h"

@@ -129,6 +129,13 @@ void fill_normal_blocks(Mt19937& engine, T* out, size_t count, T mean, T stddev)
   }
 }
 
+void fill_exponential_impl(Mt19937& engine, double* out, size_t count, double rate) {
+  const Tag<double> d;
+  fill_converted<2>(d, engine, out, count, [=](const uint32_t* words) HWY_ATTR {
+    return hn::Mul(simd::log1p(d, hn::Neg(load_unit(d, words))), hn::Set(d, -1 / rate));
+  });
+}
+
 template <typename T>
 void fill_bernoulli_impl(Mt19937& engine, T* out, size_t count, double probability) {
   if constexpr (sizeof(T) == sizeof(double)) {
@@ -211,6 +218,10 @@ void fill_normal(Mt19937& engine, std::optional<double>& spare, float* out, size
 void fill_normal(Mt19937& engine, std::optional<double>& spare, double* out, size_t count,
                  double mean, double stddev) {
   fill_normal_of(engine, spare, out, count, mean, stddev);
+}
+
+void fill_exponential(Mt19937& engine, double* out, size_t count, double rate) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(fill_exponential_impl)(engine, out, count, rate);
 }
 
 void fill_bernoulli(Mt19937& engine, uint8_t* out, size_t count, double probability) {

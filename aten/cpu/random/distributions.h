@@ -1,5 +1,5 @@
-// Uniform, normal and Bernoulli samples that consume the engine exactly as libtorch does, so that
-// a seed gives its numbers: normal samples to rounding, the others bit for bit.
+// Samples that consume the engine exactly as libtorch does, so that a seed gives its numbers:
+// normal and exponential samples to rounding, uniform and Bernoulli ones bit for bit.
 // Callers check the parameters.
 //
 //   fill_uniform(engine, weights, count, -bound, bound);
@@ -38,6 +38,8 @@ void fill_normal(Mt19937& engine, std::optional<double>& spare, float* out, size
                  double mean, double stddev);
 void fill_normal(Mt19937& engine, std::optional<double>& spare, double* out, size_t count,
                  double mean, double stddev);
+
+void fill_exponential(Mt19937& engine, double* out, size_t count, double rate);
 
 // Writes 1 where draw_unit_double would be below `probability`, which is in [0, 1], and 0
 // elsewhere.

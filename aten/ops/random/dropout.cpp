@@ -1,0 +1,76 @@
+// Zeroing random elements or channels, and scaling the rest so that the mean is kept.
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+
+#include "aten/generated/random_ops.h"
+
+namespace at {
+namespace {
+
+enum class Dropped : bool { kElements, kChannels };
+
+// What multiplies the input. Undefined if nothing is dropped.
+Tensor dropout_factors(const char* op, Dropped unit, const Tensor& input, double p, bool train) {
+  TORCH_CHECK(p >= 0 && p <= 1, op, ": dropout probability has to be between 0 and 1, but got ", p);
+  if (!train || p == 0 || input.numel() == 0) return {};
+  if (p == 1) return ops::allocate({}, input.scalar_type()).zero_();
+  TORCH_CHECK(input.is_floating_point(), op, ": expected a floating-point input, got ",
+              input.scalar_type());
+  Tensor factors;
+  if (unit == Dropped::kElements) {
+    factors = at::empty_like(input);
+  } else {
+    TORCH_CHECK(input.dim() >= 2, op, ": requires at least 2 dimensions in the input, got sizes ",
+                input.sizes());
+    DimVector sizes(input.dim(), 1);
+    std::copy_n(input.sizes().begin(), 2, sizes.begin());
+    factors = ops::allocate(sizes, input.scalar_type());
+  }
+  return factors.bernoulli_(1 - p).div_(1 - p);
+}
+
+Tensor drop(const char* op, Dropped unit, const Tensor& input, double p, bool train) {
+  const Tensor factors = dropout_factors(op, unit, input, p, train);
+  return factors.defined() ? input * factors : input;
+}
+
+void drop_in_place(const char* op, Dropped unit, const Tensor& input, double p, bool train) {
+  const Tensor factors = dropout_factors(op, unit, input, p, train);
+  if (factors.defined()) input.mul_(factors);
+}
+
+}  // namespace
+
+Tensor ops::dropout(const Tensor& input, double p, bool train) {
+  return drop("dropout", Dropped::kElements, input, p, train);
+}
+
+void ops::dropout_(const Tensor& input, double p, bool train) {
+  drop_in_place("dropout_", Dropped::kElements, input, p, train);
+}
+
+Tensor ops::feature_dropout(const Tensor& input, double p, bool train) {
+  return drop("feature_dropout", Dropped::kChannels, input, p, train);
+}
+
+void ops::feature_dropout_(const Tensor& input, double p, bool train) {
+  drop_in_place("feature_dropout_", Dropped::kChannels, input, p, train);
+}
+
+std::tuple<Tensor, Tensor> ops::native_dropout(const Tensor& input, double p,
+                                               std::optional<bool> train) {
+  // libtorch gives an empty input a mask of its own dtype.
+  if (input.numel() == 0) return {input, at::empty_like(input)};
+  const Tensor mask = at::empty_like(input, kBool);
+  if (!train.value_or(true)) return {input.clone(), mask.fill_(true)};
+  TORCH_CHECK(p >= 0 && p <= 1,
+              "native_dropout: dropout probability has to be between 0 and 1, but got ", p);
+  TORCH_CHECK(input.is_floating_point(), "native_dropout: expected a floating-point input, got ",
+              input.scalar_type());
+  mask.bernoulli_(1 - p);
+  return {(input * mask).mul_(p == 1 ? 0 : 1 / (1 - p)), mask};
+}
+
+}  // namespace at
