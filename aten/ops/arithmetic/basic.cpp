@@ -1,14 +1,9 @@
 // Addition, subtraction, multiplication and true division.
 
-#include "aten/generated/arithmetic_ops.h"
+#include "aten/ops/arithmetic/operands.h"
 
 namespace at {
 namespace {
-
-// libtorch numbers the node after the overload.
-const char* node_name(const Tensor& other, const char* for_tensor, const char* for_number) {
-  return other.unsafeGetTensorImpl()->is_wrapped_number() ? for_number : for_tensor;
-}
 
 void check_alpha(const char* op, const Scalar& alpha, const Tensor& self, const Tensor& other) {
   if (alpha.isIntegral() && alpha.equal(1)) return;
@@ -51,7 +46,7 @@ Tensor ops::rsub(const Output& out, const Tensor& self, const Tensor& other, con
 }
 
 Tensor ops::mul(const Output& out, const Tensor& self, const Tensor& other) {
-  Tensor result = pointwise(out, Dtypes::kAny, kernels::mul, self, other);
+  Tensor result = scale_by(out, Dtypes::kAny, kernels::mul, self, other);
   const auto times = [](const Tensor& grad, const Tensor& factor) { return grad * factor; };
   record(node_name(other, "MulBackward0", "MulBackward1"), result, wrt(self, save(other), times),
          wrt(other, save(self), times));
@@ -59,7 +54,7 @@ Tensor ops::mul(const Output& out, const Tensor& self, const Tensor& other) {
 }
 
 Tensor ops::div(const Output& out, const Tensor& self, const Tensor& other) {
-  Tensor result = pointwise(out, Dtypes::kToFloat, kernels::div, self, other);
+  Tensor result = scale_by(out, Dtypes::kToFloat, kernels::div, self, other);
   record(node_name(other, "DivBackward0", "DivBackward1"), result,
          wrt(self, save(other), [](const Tensor& grad, const Tensor& y) { return grad / y; }),
          wrt(other, save(self, other), [](const Tensor& grad, const Tensor& x, const Tensor& y) {

@@ -127,9 +127,7 @@ Tensor pointwise_result(const Output& out, ScalarType dtype, Operands operands) 
 }
 
 void PromotedOperand::convert_if_needed(ScalarType common, Dtypes rule) {
-  // A single number keeps float precision beside a half tensor, as in libtorch.
-  const bool kernel_converts = common == kFloat || common == kDouble ||
-                               (isReducedFloatingType(common) && tensor_.dim() == 0);
+  const bool kernel_converts = common == kFloat || common == kDouble;
   if (kernel_converts && rule != Dtypes::kToBool) return;
   converted_ = allocate(tensor_.sizes(), common);
   kernels::copy_elements(converted_, tensor_);
