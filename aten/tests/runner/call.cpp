@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "aten/ops/support/allocate.h"
+#include "aten/random.h"
 #include "aten/tests/runner/compare.h"
 #include "aten/tests/runner/tensors.h"
+#include "c10/ivalue_cast.h"
+#include "c10/list.h"
 
 namespace at::cases {
 namespace {
@@ -42,8 +44,16 @@ table::Value box_options(const Case& test) {
 std::vector<Tensor> select_inputs(const Sizes& places, const std::vector<Tensor>& inputs) {
   std::vector<Tensor> tensors;
   tensors.reserve(places.size());
-  for (const int64_t place : places) tensors.push_back(place < 0 ? Tensor() : inputs[place]);
+  for (const int64_t place : places) tensors.push_back(inputs[place]);
   return tensors;
+}
+
+table::Indices box_indices(const Sizes& places, const std::vector<Tensor>& inputs) {
+  const auto indices = std::make_shared<c10::List<std::optional<Tensor>>>();
+  for (const int64_t place : places) {
+    indices->push_back(place < 0 ? std::nullopt : std::optional(inputs[place]));
+  }
+  return indices;
 }
 
 table::Value box(const Case& test, const table::Parameter& parameter,
@@ -58,8 +68,8 @@ table::Value box(const Case& test, const table::Parameter& parameter,
   if (type.ends_with('?') || type.ends_with('!')) type.remove_suffix(1);
   if (type == "Tensor") return inputs[std::get<int64_t>(literal)];
   if (type == "Tensor[]") return select_inputs(std::get<Sizes>(literal), inputs);
-  if (type == "Tensor?[]") throw Difference{"runner", "index lists need c10::List"};
-  if (type == "Generator") throw Difference{"runner", "generators need createCPUGenerator"};
+  if (type == "Tensor?[]") return box_indices(std::get<Sizes>(literal), inputs);
+  if (type == "Generator") return at::detail::createCPUGenerator(*test.seed + 1);
   if (type == "str") return std::get<std::string>(literal);
   if (type == "ScalarType") return parse_dtype(std::get<std::string>(literal));
   if (type == "MemoryFormat") return parse_memory_format(std::get<std::string>(literal));
@@ -85,6 +95,7 @@ std::vector<Tensor> Call::operator()(const std::vector<Tensor>& inputs,
   for (const table::Parameter& parameter : op.parameters) {
     frame.arguments.push_back(box(test, parameter, inputs));
   }
+  if (test.seed) at::manual_seed(*test.seed);
   form.call(frame);
 
   std::vector<Tensor> results;
