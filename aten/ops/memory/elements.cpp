@@ -1,6 +1,7 @@
 // Filling a tensor with one number, and reading one out.
 
 #include "aten/generated/memory_ops.h"
+#include "aten/ops/support/overlap.h"
 
 namespace at {
 namespace {
@@ -26,6 +27,7 @@ Tensor ops::fill(const Output& out, const Tensor& self, const Tensor& value) {
   TORCH_CHECK(value.dim() == 0, out.name(), ": the value must be a 0-dim tensor, got sizes ",
               value.sizes());
   Tensor result = tensor_to_fill(out, self);
+  check_no_internal_overlap(out.name(), result);
   kernels::fill_elements(result, value.item());
   record("FillBackward3", result, wrt(self, kNoGrad), wrt(value, kPassGrad));
   return result;

@@ -54,7 +54,8 @@ def new_empty_strided(g: Draw) -> Call:
     return Call(g.tensor(), size, new_strides(g, size), g.optional(g.dtype()))
 
 
-@cases.of("copy", count=100)
+# The functional form exists for compilers, and in libtorch clones the whole storage.
+@cases.of("copy", count=100, strides=False)
 def copy(g: Draw) -> Call:
     self = g.tensor()
     return Call(self, convertible(g, g.broadcastable(self.shape), self.dtype))

@@ -170,6 +170,8 @@ class Recording:
             results = self._call(overload, tensors, outs)
         except _ERRORS as error:
             return _failure(error), []
+        if any(min(getattr(result, "shape", ()), default=0) < 0 for result in results):
+            return {"throws": "nothing, but returns a tensor of negative size"}, []
 
         answers: list[Any] = []
         for index, result in enumerate(results):
