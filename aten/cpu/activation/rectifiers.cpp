@@ -23,8 +23,8 @@ void HWY_NAMESPACE::threshold(const Array& out, const Array& self, const Scalar&
   map_numbers(out, function, self, threshold, value);
 }
 
-void HWY_NAMESPACE::threshold_backward(const Array& out, const Array& grad_output,
-                                       const Array& self, const Scalar& threshold) {
+void HWY_NAMESPACE::threshold_backward(const Array& out, const Array& self,
+                                       const Array& grad_output, const Scalar& threshold) {
   const auto function = [](auto, auto grad, auto x, auto limit)
                             HWY_ATTR { return hn::IfThenZeroElse(hn::Le(x, limit), grad); };
   map_numbers(out, function, grad_output, self, threshold);
@@ -49,8 +49,8 @@ void HWY_NAMESPACE::leaky_relu(const Array& out, const Array& self, const Scalar
   map_floats(out, function, self, negative_slope);
 }
 
-void HWY_NAMESPACE::leaky_relu_backward(const Array& out, const Array& grad_output,
-                                        const Array& self, const Scalar& negative_slope) {
+void HWY_NAMESPACE::leaky_relu_backward(const Array& out, const Array& self,
+                                        const Array& grad_output, const Scalar& negative_slope) {
   map_floats(out, ScaleWhereNotPositive(), grad_output, negative_slope, self);
 }
 

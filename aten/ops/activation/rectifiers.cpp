@@ -45,7 +45,7 @@ Tensor ops::threshold_backward(const Output& out, const Tensor& grad_output, con
                                const Scalar& threshold) {
   const Scalar limit = checked_threshold(out.name(), threshold, at::result_type(grad_output, self));
   Tensor result =
-      pointwise(out, Dtypes::kNoBool, kernels::threshold_backward, grad_output, self, limit);
+      pointwise(out, Dtypes::kNoBool, kernels::threshold_backward, self, grad_output, limit);
   record_fused_backward("ThresholdBackwardBackward0", result, grad_output, self,
                         threshold_formula(limit));
   return result;
@@ -65,8 +65,8 @@ Tensor ops::leaky_relu(const Output& out, const Tensor& self, const Scalar& nega
 Tensor ops::leaky_relu_backward(const Output& out, const Tensor& grad_output, const Tensor& self,
                                 const Scalar& negative_slope, bool self_is_result) {
   if (self_is_result) check_result_tells_sign(out.name(), "slope", negative_slope);
-  Tensor result = pointwise(out, Dtypes::kFloatOnly, kernels::leaky_relu_backward, grad_output,
-                            self, negative_slope);
+  Tensor result = pointwise(out, Dtypes::kFloatOnly, kernels::leaky_relu_backward, self,
+                            grad_output, negative_slope);
   record_fused_backward("LeakyReluBackwardBackward0", result, grad_output, self,
                         leaky_relu_formula(negative_slope, self_is_result));
   return result;

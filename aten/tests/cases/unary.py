@@ -1,0 +1,61 @@
+"""Element-wise functions of one tensor."""
+
+import math
+
+import torch
+
+from harness import Call, Draw, Family, values
+
+cases = Family()
+
+HALVES = [-2.5, -1.5, -0.5, -0.25, 0.5, 1.5, 2.5, 2.0**23 + 1]
+
+cases.unary("abs absolute neg negative sign sgn", specials=[0], tolerance=0)
+cases.unary("reciprocal square", relative=True)
+cases.unary("sqrt rsqrt", low=-0.5, high=8, relative=True)
+
+cases.unary("ceil floor trunc round frac", specials=HALVES, tolerance=0)
+cases.unary("round.decimals", -400, 400, extras=lambda g: {"decimals": g.integer(-2, 3)})
+cases.one("round.decimals", Call(values([0.125, 0.375, -0.001]), decimals=2), tolerance=0)
+cases.one("round.decimals", Call(values([150.0, 250.0, -49.0]), decimals=-2), tolerance=0)
+
+NONFINITE = [math.nan, math.inf, -math.inf]
+
+
+@cases.of("isfinite isinf isnan nan_to_num", tolerance=0)
+def nonfinite(g: Draw) -> Call:
+    dtype = g.dtype()
+    tensor = g.tensor(
+        None, dtype, extreme=0.3, specials=NONFINITE if dtype.is_floating_point else []
+    )
+    names = ["nan", "posinf", "neginf"] if g.op == "nan_to_num" else []
+    return Call(tensor, **{name: g.maybe(g.real(-9, 9)) for name in names})
+
+
+cases.unary("exp exp2 expm1", relative=True, casts_out=True)
+cases.unary("exp exp2", low=-85, high=85, count=6, relative=True)
+cases.unary("log log2 log10", low=-0.5, high=8, relative=True)
+cases.unary("log1p", low=-1.5, high=8, relative=True)
+cases.unary("sigmoid tanh", low=-8, high=8, casts_out=True)
+
+
+@cases.of("logit")
+def probabilities(g: Draw) -> Call:
+    # At NaN and -0, libtorch's gradient depends on the element's position.
+    tensor = g.tensor(None, g.dtype(), -0.2, 1.2, special=0, specials=[0, 1] if g.flag() else [])
+    return Call(tensor, g.maybe(g.choice(0.125, 0.25, 0.0, -1.0)))
+
+
+cases.one("logit", Call(values([*NONFINITE, -0.0], torch.float64), 0.25))
+cases.one("logit", Call(values([0.0, 0.3, 0.5, 0.7, 1.0]), 0.6))
+
+
+@cases.of("sigmoid_backward tanh_backward")
+def backward(g: Draw) -> Call:
+    return Call(*g.operands(2, g.float_dtype(), low=-1, high=1))
+
+
+cases.unary("sin cos tan atan sinh cosh asinh", relative=True)
+cases.unary("asin acos atanh erfinv", low=-1.1, high=1.1, relative=True)
+cases.unary("acosh", low=0.5, high=8, relative=True)
+cases.unary("erf erfc", relative=True)
