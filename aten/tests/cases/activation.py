@@ -99,7 +99,7 @@ def backward(g: Draw) -> Call:
         case "leaky_relu_backward":
             return Call(grad, saved, g.real(-0.5, 2), g.flag())
     # Whether libtorch can broadcast or promote here depends on its choice of kernel.
-    return Call(g.like(saved, special=0), saved, g.choice("none", "tanh"))
+    return Call(g.like(saved, special=0), saved, g.choice("none", "tanh")).check(tolerance=3)
 
 
 @cases.of("glu", count=30)

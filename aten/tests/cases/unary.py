@@ -58,4 +58,7 @@ def backward(g: Draw) -> Call:
 cases.unary("sin cos tan atan sinh cosh asinh", relative=True)
 cases.unary("asin acos atanh erfinv", low=-1.1, high=1.1, relative=True)
 cases.unary("acosh", low=0.5, high=8, relative=True)
-cases.unary("erf erfc", relative=True)
+cases.unary("erfc", relative=True)
+cases.unary("erf", dtypes=[torch.float32, torch.float64], relative=True)
+# Near zero, libtorch's erf for half types has only absolute precision.
+cases.unary("erf")
