@@ -46,7 +46,7 @@ struct Softmax {
     T* const y = out + first * length;
     const bool keeps_powers = !is_log;
     T peaks[kMaxBatch];
-    T sums[kMaxBatch];
+    T sums[kMaxBatch] = {};
     T logs[kMaxBatch];
     // A load that overlaps a recent partial store stalls, so short rows wait a vector apart.
     HWY_ALIGN T spaced[Run::kFitsOneVector ? kMaxBatch * hn::MaxLanes(D()) : 1];
