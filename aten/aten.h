@@ -3,6 +3,7 @@
 
 #include "aten/from_data.h"
 #include "aten/functions.h"
+#include "aten/indexing.h"
 #include "aten/parallel/parallel.h"
 #include "aten/random.h"
 #include "aten/tensor.h"

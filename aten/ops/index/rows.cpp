@@ -1,0 +1,61 @@
+#include "aten/ops/index/rows.h"
+
+#include <algorithm>
+
+#include "aten/generated/index_ops.h"
+
+namespace at::ops {
+namespace {
+
+// Each element once, in any order, as contiguous int64.
+Tensor distinct_elements(const Tensor& index) {
+  if (index.is_contiguous()) return index.to(kLong);
+  DimVector sizes(index.sizes());
+  for (int64_t d = 0; d < index.dim(); ++d) {
+    if (index.strides()[d] == 0) sizes[d] = 1;
+  }
+  const Tensor once = make_alias(index, sizes, index.strides(), index.storage_offset()).to(kLong);
+  if (!once.is_non_overlapping_and_dense()) return once.contiguous();
+  return make_alias(once, once.numel(), 1, once.storage_offset());
+}
+
+}  // namespace
+
+void check_index_dtype(const char* op, const Tensor& index) {
+  TORCH_CHECK(index.scalar_type() == kLong || index.scalar_type() == kInt, op,
+              ": Expected dtype int32 or int64 for the index, got ", index.scalar_type());
+}
+
+void check_long_index(const char* op, const Tensor& index) {
+  TORCH_CHECK(index.scalar_type() == kLong, op, ": Expected dtype int64 for the index, got ",
+              index.scalar_type());
+}
+
+bool check_bounds(const Bounds& bounds, const Tensor& index) {
+  if (index.numel() == 0) return false;
+  const auto [least, greatest] = kernels::index_range(distinct_elements(index));
+  const int64_t lowest = bounds.negative == Negative::kWraps ? -bounds.size : 0;
+  TORCH_CHECK_INDEX(least >= lowest && greatest < bounds.size, bounds.op, ": index ",
+                    least < lowest ? least : greatest, " is out of bounds for dimension ",
+                    bounds.dim, " with size ", bounds.size);
+  return least < 0;
+}
+
+Tensor checked_rows(const Bounds& bounds, const Tensor& index) {
+  Tensor rows = index.to(kLong, false, false, MemoryFormat::Contiguous).contiguous();
+  if (!check_bounds(bounds, rows)) return rows;
+  Tensor wrapped = allocate(rows.sizes(), kLong);
+  kernels::fold_index(wrapped, wrap(0), rows, bounds.size);
+  return wrapped;
+}
+
+Tensor true_positions(const Tensor& mask) {
+  constexpr int64_t kBytesPerPart = 32768;
+  const Tensor bytes = (mask.itemsize() == 1 ? mask : mask.detach().to(kBool)).contiguous();
+  const Tensor ends = allocate(bytes.numel() / kBytesPerPart + 1, kLong);
+  Tensor positions = allocate(kernels::count_true(ends, bytes), kLong);
+  kernels::list_true(positions, bytes, ends);
+  return positions;
+}
+
+}  // namespace at::ops

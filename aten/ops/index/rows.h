@@ -1,0 +1,33 @@
+// From the indices and masks that callers give to the checked rows that the slice kernels trust.
+#pragma once
+
+#include <cstdint>
+
+#include "aten/tensor.h"
+
+namespace at::ops {
+
+// Whether -1 means the last element, or is out of bounds.
+enum class Negative : bool { kFails, kWraps };
+
+// The dim that an index addresses. `dim` is only for the error message.
+struct Bounds {
+  const char* op;
+  int64_t dim;
+  int64_t size;
+  Negative negative;
+};
+
+void check_index_dtype(const char* op, const Tensor& index);
+void check_long_index(const char* op, const Tensor& index);
+
+// Throws IndexError unless every element is in bounds. Tells whether any is negative.
+bool check_bounds(const Bounds& bounds, const Tensor& index);
+
+// The index as contiguous int64 in [0, size). It is the same tensor if it is like that already.
+Tensor checked_rows(const Bounds& bounds, const Tensor& index);
+
+// The row-major positions of the nonzero elements, ascending.
+Tensor true_positions(const Tensor& mask);
+
+}  // namespace at::ops
