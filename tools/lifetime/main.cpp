@@ -1,0 +1,3 @@
+#include "tools/lifetime/exercise.h"
+
+int main() { exercise_taper("main"); }
