@@ -1,6 +1,8 @@
 // All of //aten: tensors, operators, random numbers and threads, without autograd.
 #pragma once
 
+#include "aten/context.h"
+#include "aten/dispatch.h"
 #include "aten/from_data.h"
 #include "aten/functions.h"
 #include "aten/indexing.h"

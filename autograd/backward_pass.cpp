@@ -8,6 +8,7 @@
 #include "aten/functions.h"
 #include "aten/ops/support/pointwise.h"
 #include "autograd/accumulate_grad.h"
+#include "autograd/anomaly_mode.h"
 #include "autograd/schedule.h"
 
 namespace torch::autograd::detail {
@@ -89,6 +90,7 @@ class BackwardPass final : public at::detail::Backward {
 
   void set(size_t input, at::Tensor grad) override {
     if (!grad.defined() || !needs(input)) return;
+    if (AnomalyMode::is_enabled()) check_for_nan(node(), input, grad);
     deliver(schedule_.successors(current_)[input], node().next_edges()[input].input_nr,
             std::move(grad), &node());
   }

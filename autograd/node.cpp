@@ -1,11 +1,18 @@
 #include "autograd/node.h"
 
+#include <utility>
+
 namespace torch::autograd {
 namespace {
 
 constinit thread_local uint64_t t_next_sequence_nr = 0;
+constinit thread_local detail::SaveObserver* t_save_observer = nullptr;
 
 }  // namespace
+
+detail::SaveObserver::SaveObserver() : previous_(std::exchange(t_save_observer, this)) {}
+
+detail::SaveObserver::~SaveObserver() { t_save_observer = previous_; }
 
 Node::Node() : Node(t_next_sequence_nr++) {}
 
@@ -16,6 +23,13 @@ uint32_t Node::add_result(const at::Tensor& result) {
   results_.back().sizes.append(result.sizes().begin(), result.sizes().end());
   results_.back().dtype = result.scalar_type();
   return num_inputs() - 1;
+}
+
+void Node::add_saved(detail::SavedTensor saved) {
+  saved_.push_back(std::move(saved));
+  if (t_save_observer != nullptr && saved_.back().holds_data()) {
+    t_save_observer->on_save(*this, saved_.size() - 1, saved_.back());
+  }
 }
 
 at::Tensor Node::unpack_saved(size_t index) { return saved_[index].unpack(*this); }

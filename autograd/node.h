@@ -47,6 +47,20 @@ struct ResultWatchers {
   c10::intrusive_ptr<Node> retainer;
 };
 
+// While it lives, it is told of every tensor that a node on this thread saves. The newest one wins.
+class SaveObserver {
+ public:
+  SaveObserver();
+  SaveObserver(const SaveObserver&) = delete;
+  SaveObserver& operator=(const SaveObserver&) = delete;
+  virtual ~SaveObserver();
+
+  virtual void on_save(Node& node, size_t index, SavedTensor& saved) = 0;
+
+ private:
+  SaveObserver* previous_;
+};
+
 }  // namespace detail
 
 class Node : public c10::intrusive_ptr_target, public c10::detail::Pooled {
@@ -74,12 +88,13 @@ class Node : public c10::intrusive_ptr_target, public c10::detail::Pooled {
   uint32_t add_result(const at::Tensor& result);
   const detail::ResultShape& result_shape(size_t result) const { return results_[result]; }
 
-  void add_saved(detail::SavedTensor saved) { saved_.push_back(std::move(saved)); }
+  void add_saved(detail::SavedTensor saved);
+  size_t saved_count() const { return saved_.size(); }
   at::Tensor unpack_saved(size_t index);
   // For an in-place operator: its own write to `written` has not spoilt the results that it saved.
   void accept_write_to(const at::Tensor& written);
   // After a backward pass that does not retain the graph.
-  virtual void release_saved();
+  void release_saved();
 
   detail::ResultWatchers& watchers(size_t result);
   const detail::ResultWatchers* find_watchers(size_t result) const {

@@ -6,6 +6,7 @@
 
 #include "aten/aten.h"
 #include "aten/generated/torch_factories.h"
+#include "autograd/devices.h"
 #include "autograd/from_data.h"
 
 namespace torch {

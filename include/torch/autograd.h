@@ -1,4 +1,6 @@
 #pragma once
 
+#include "autograd/anomaly_mode.h"
+#include "autograd/custom_function.h"
 #include "autograd/engine.h"
 #include "autograd/torch_functions.h"

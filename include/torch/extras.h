@@ -1,0 +1,6 @@
+#pragma once
+
+#include "autograd/extras/checkpoint.h"
+#include "autograd/extras/gradcheck.h"
+#include "autograd/extras/graphviz.h"
+#include "torch/torch.h"
