@@ -6,23 +6,23 @@
 namespace torch::nn {
 namespace functional {
 
-Tensor elu(Tensor input, const ELUFuncOptions& options) {
+Tensor elu(const Tensor& input, const ELUFuncOptions& options) {
   return options.inplace() ? at::elu_(input, options.alpha()) : at::elu(input, options.alpha());
 }
 
-Tensor selu(Tensor input, const SELUFuncOptions& options) {
+Tensor selu(const Tensor& input, const SELUFuncOptions& options) {
   return options.inplace() ? at::selu_(input) : at::selu(input);
 }
 
-Tensor celu(Tensor input, const CELUFuncOptions& options) {
+Tensor celu(const Tensor& input, const CELUFuncOptions& options) {
   return options.inplace() ? at::celu_(input, options.alpha()) : at::celu(input, options.alpha());
 }
 
-Tensor relu(Tensor input, const ReLUFuncOptions& options) {
+Tensor relu(const Tensor& input, const ReLUFuncOptions& options) {
   return options.inplace() ? at::relu_(input) : at::relu(input);
 }
 
-Tensor leaky_relu(Tensor input, const LeakyReLUFuncOptions& options) {
+Tensor leaky_relu(const Tensor& input, const LeakyReLUFuncOptions& options) {
   const double slope = options.negative_slope();
   return options.inplace() ? at::leaky_relu_(input, slope) : at::leaky_relu(input, slope);
 }
@@ -35,7 +35,7 @@ Tensor gelu(const Tensor& input, const GELUFuncOptions& options) {
 
 ELUImpl::ELUImpl(const ELUOptions& options) : options(options) {}
 
-Tensor ELUImpl::forward(Tensor input) { return functional::elu(std::move(input), options); }
+Tensor ELUImpl::forward(const Tensor& input) { return functional::elu(input, options); }
 
 void ELUImpl::pretty_print(std::ostream& stream) const {
   stream << "torch::nn::ELU(alpha=" << options.alpha()
@@ -44,7 +44,7 @@ void ELUImpl::pretty_print(std::ostream& stream) const {
 
 SELUImpl::SELUImpl(const SELUOptions& options) : options(options) {}
 
-Tensor SELUImpl::forward(Tensor input) { return functional::selu(std::move(input), options); }
+Tensor SELUImpl::forward(const Tensor& input) { return functional::selu(input, options); }
 
 void SELUImpl::pretty_print(std::ostream& stream) const {
   stream << "torch::nn::SELU(" << (options.inplace() ? "inplace=true)" : ")");
@@ -52,7 +52,7 @@ void SELUImpl::pretty_print(std::ostream& stream) const {
 
 CELUImpl::CELUImpl(const CELUOptions& options) : options(options) {}
 
-Tensor CELUImpl::forward(Tensor input) { return functional::celu(std::move(input), options); }
+Tensor CELUImpl::forward(const Tensor& input) { return functional::celu(input, options); }
 
 void CELUImpl::pretty_print(std::ostream& stream) const {
   stream << "torch::nn::CELU(alpha=" << options.alpha()
@@ -61,7 +61,7 @@ void CELUImpl::pretty_print(std::ostream& stream) const {
 
 ReLUImpl::ReLUImpl(const ReLUOptions& options) : options(options) {}
 
-Tensor ReLUImpl::forward(Tensor input) { return functional::relu(std::move(input), options); }
+Tensor ReLUImpl::forward(const Tensor& input) { return functional::relu(input, options); }
 
 void ReLUImpl::pretty_print(std::ostream& stream) const {
   stream << "torch::nn::ReLU(" << (options.inplace() ? "inplace=true)" : ")");
@@ -69,8 +69,8 @@ void ReLUImpl::pretty_print(std::ostream& stream) const {
 
 LeakyReLUImpl::LeakyReLUImpl(const LeakyReLUOptions& options) : options(options) {}
 
-Tensor LeakyReLUImpl::forward(Tensor input) {
-  return functional::leaky_relu(std::move(input), options);
+Tensor LeakyReLUImpl::forward(const Tensor& input) {
+  return functional::leaky_relu(input, options);
 }
 
 void LeakyReLUImpl::pretty_print(std::ostream& stream) const {

@@ -19,7 +19,7 @@ class ELUImpl : public detail::Stateless<ELUImpl> {
  public:
   explicit ELUImpl(const ELUOptions& options = {});
 
-  Tensor forward(Tensor input);
+  Tensor forward(const Tensor& input);
   void pretty_print(std::ostream& stream) const override;
 
   ELUOptions options;
@@ -36,7 +36,7 @@ class SELUImpl : public detail::Stateless<SELUImpl> {
  public:
   explicit SELUImpl(const SELUOptions& options = {});
 
-  Tensor forward(Tensor input);
+  Tensor forward(const Tensor& input);
   void pretty_print(std::ostream& stream) const override;
 
   SELUOptions options;
@@ -53,7 +53,7 @@ class CELUImpl : public detail::Stateless<CELUImpl> {
  public:
   explicit CELUImpl(const CELUOptions& options = {});
 
-  Tensor forward(Tensor input);
+  Tensor forward(const Tensor& input);
   void pretty_print(std::ostream& stream) const override;
 
   CELUOptions options;
@@ -70,7 +70,7 @@ class ReLUImpl : public detail::Stateless<ReLUImpl> {
  public:
   explicit ReLUImpl(const ReLUOptions& options = {});
 
-  Tensor forward(Tensor input);
+  Tensor forward(const Tensor& input);
   void pretty_print(std::ostream& stream) const override;
 
   ReLUOptions options;
@@ -87,7 +87,7 @@ class LeakyReLUImpl : public detail::Stateless<LeakyReLUImpl> {
  public:
   explicit LeakyReLUImpl(const LeakyReLUOptions& options = {});
 
-  Tensor forward(Tensor input);
+  Tensor forward(const Tensor& input);
   void pretty_print(std::ostream& stream) const override;
 
   LeakyReLUOptions options;
@@ -134,11 +134,11 @@ using ReLUFuncOptions = ReLUOptions;
 using LeakyReLUFuncOptions = LeakyReLUOptions;
 using GELUFuncOptions = GELUOptions;
 
-Tensor elu(Tensor input, const ELUFuncOptions& options = {});
-Tensor selu(Tensor input, const SELUFuncOptions& options = {});
-Tensor celu(Tensor input, const CELUFuncOptions& options = {});
-Tensor relu(Tensor input, const ReLUFuncOptions& options = {});
-Tensor leaky_relu(Tensor input, const LeakyReLUFuncOptions& options = {});
+Tensor elu(const Tensor& input, const ELUFuncOptions& options = {});
+Tensor selu(const Tensor& input, const SELUFuncOptions& options = {});
+Tensor celu(const Tensor& input, const CELUFuncOptions& options = {});
+Tensor relu(const Tensor& input, const ReLUFuncOptions& options = {});
+Tensor leaky_relu(const Tensor& input, const LeakyReLUFuncOptions& options = {});
 Tensor gelu(const Tensor& input, const GELUFuncOptions& options = {});
 
 }  // namespace functional

@@ -1,13 +1,12 @@
 #include "nn/modules/dropout.h"
 
 #include <ostream>
-#include <utility>
 
 #include "nn/modules/printing.h"
 
 namespace torch::nn {
 
-Tensor functional::dropout(Tensor input, const DropoutFuncOptions& options) {
+Tensor functional::dropout(const Tensor& input, const DropoutFuncOptions& options) {
   return options.inplace() ? at::dropout_(input, options.p(), options.training())
                            : at::dropout(input, options.p(), options.training());
 }
@@ -21,11 +20,11 @@ void DropoutImpl::reset() {
               options.p());
 }
 
-Tensor DropoutImpl::forward(Tensor input) {
-  return functional::dropout(std::move(input), functional::DropoutFuncOptions()
-                                                   .p(options.p())
-                                                   .training(is_training())
-                                                   .inplace(options.inplace()));
+Tensor DropoutImpl::forward(const Tensor& input) {
+  return functional::dropout(input, functional::DropoutFuncOptions()
+                                        .p(options.p())
+                                        .training(is_training())
+                                        .inplace(options.inplace()));
 }
 
 void DropoutImpl::pretty_print(std::ostream& stream) const {

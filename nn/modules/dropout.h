@@ -17,7 +17,7 @@ class DropoutImpl : public Cloneable<DropoutImpl> {
   DropoutImpl(double p);
   explicit DropoutImpl(const DropoutOptions& options = {});
 
-  Tensor forward(Tensor input);
+  Tensor forward(const Tensor& input);
   void reset() override;
   void pretty_print(std::ostream& stream) const override;
 
@@ -33,7 +33,7 @@ struct DropoutFuncOptions {
   TORCH_ARG(bool, inplace) = false;
 };
 
-Tensor dropout(Tensor input, const DropoutFuncOptions& options = {});
+Tensor dropout(const Tensor& input, const DropoutFuncOptions& options = {});
 
 }  // namespace functional
 }  // namespace torch::nn
