@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
-#include <iterator>
 #include <span>
 #include <stdexcept>
 
@@ -14,12 +13,6 @@
 
 namespace at::codegen {
 namespace {
-
-Family read_family(const std::filesystem::path& path) {
-  std::ifstream file(path);
-  if (!file) throw std::runtime_error("cannot read " + path.string());
-  return parse_family(path.stem().string(), std::string(std::istreambuf_iterator(file), {}));
-}
 
 void generate(const std::filesystem::path& directory, std::span<char*> schema_paths) {
   std::vector<Family> families;

@@ -1,6 +1,9 @@
 #include "aten/codegen/schema.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
 #include <stdexcept>
 #include <utility>
 
@@ -112,6 +115,11 @@ void parse_line(std::string_view line, Family& family) {
     add_kernel(family, {parse_signature(rest), keyword == "simd"});
   } else {
     const Operator& op = family.operators.emplace_back(parse_operator(line));
+    const auto is_namesake = [&](const Operator& other) {
+      return !other.has("internal") && other.full_name() == op.full_name();
+    };
+    require(std::ranges::count_if(family.operators, is_namesake) <= 1,
+            "a second public operator is named ", op.full_name());
     if (op.has("kernel") || op.has("simd")) add_kernel(family, kernel_of(op));
   }
 }
@@ -133,6 +141,13 @@ Family parse_family(std::string_view name, std::string_view text) {
     }
   }
   return family;
+}
+
+Family read_family(const std::string& path) {
+  std::ifstream file(path);
+  if (!file) throw std::runtime_error("cannot read " + path);
+  return parse_family(std::filesystem::path(path).stem().string(),
+                      std::string(std::istreambuf_iterator(file), {}));
 }
 
 }  // namespace at::codegen

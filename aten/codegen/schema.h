@@ -52,5 +52,7 @@ struct Family {
 
 // Throws std::invalid_argument, naming the line, if the text is malformed.
 Family parse_family(std::string_view name, std::string_view text);
+// Parses the file FAMILY.ops.
+Family read_family(const std::string& path);
 
 }  // namespace at::codegen
