@@ -44,9 +44,13 @@ void cpu::fill_between(const Array& out, double start, double end) {
   const auto last = static_cast<double>(out.numel - 1);
   const double step = out.numel > 1 ? (end - start) / last : 0;
   const auto halfway = static_cast<double>(std::max<int64_t>(out.numel / 2, 1));
+  const bool is_truncated = !isFloatingType(out.dtype);
   // Each half counts from its own end, so that both ends are exact.
   generate<double>(out, [=](double index) {
-    return index < halfway ? start + step * index : end - step * (last - index);
+    const double from = index < halfway ? start : end;
+    const double steps = index < halfway ? index : index - last;
+    // libtorch rounds once, and an integer shows it when the value is truncated.
+    return is_truncated ? std::fma(step, steps, from) : from + step * steps;
   });
 }
 

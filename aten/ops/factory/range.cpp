@@ -85,8 +85,10 @@ Tensor ops::linspace(const Tensor& start, const Tensor& end, int64_t steps, Tens
 Tensor ops::logspace(const Scalar& start, const Scalar& end, int64_t steps, double base,
                      TensorOptions options) {
   const ScalarType dtype = spaced_dtype("logspace", steps, options);
-  const Tensor exponents = spaced(stored_bound("logspace", start, dtype),
-                                  stored_bound("logspace", end, dtype), steps, kDouble);
+  // As in libtorch, a lone exponent is not rounded to the dtype.
+  const ScalarType bound_dtype = steps == 1 ? kDouble : dtype;
+  const Tensor exponents = spaced(stored_bound("logspace", start, bound_dtype),
+                                  stored_bound("logspace", end, bound_dtype), steps, kDouble);
   kernels::raise_base(exponents, base);
   return exponents.to(dtype);
 }

@@ -94,6 +94,12 @@ def logspace(g: Draw) -> Call:
     return Call(*ends(g, -2, 2), steps(g), g.optional(g.choice(2.0, 0.5, math.e)), dtype)
 
 
+# Truncation shows how these round.
+cases.one("linspace", Call(8, -12, 7, torch.int32))
+cases.one("linspace", Call(2, -20, 67, torch.int32))
+cases.one("logspace", Call(1.176, 0, 1, dtype=torch.int32))
+
+
 @cases.of("eye eye.m")
 def eye(g: Draw) -> Call:
     sizes = [-1 if g.rarely() else 300 if g.large() else g.size() for _ in g.op.split(".")]
