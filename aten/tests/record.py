@@ -8,7 +8,7 @@ from collections import Counter
 
 from harness.family import load_sources
 from harness.recording import Depth
-from harness.schema import TESTS, all_families
+from harness.schema import TESTS, all_families, implemented_operators
 from harness.worker import record_cases
 
 _DEPTH = Depth(value_limit=12, is_thorough=True)
@@ -39,6 +39,9 @@ def record(family: str) -> None:
     (TESTS / "recorded" / f"{family}.jsonl.gz").write_bytes(packed)
     print(f"{family}: {len(cases)} cases in {len(packed) // 1000} kB")
     report_throwing(text.splitlines())
+    covered = {source.op for source, _ in cases}
+    if uncovered := [op for op in implemented_operators(family) if op not in covered]:
+        print("  no cases here:", *uncovered)
     for case_id in crashes:
         print(f"  {case_id} crashed libtorch, and has no answer")
 

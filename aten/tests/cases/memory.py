@@ -4,7 +4,7 @@ import math
 
 import torch
 
-from harness import INTEGERS, Call, Draw, Family, Operand
+from harness import INTEGERS, Call, Draw, Family, Operand, values
 
 cases = Family(tolerance=0)
 
@@ -22,7 +22,7 @@ def new_size(g: Draw) -> list[int]:
 
 
 def new_strides(g: Draw, size: list[int]) -> list[int]:
-    return g.integers(len(size) + g.flag(), -1, 3) if g.rarely() else g.layout(size)[0]
+    return g.integers(len(size) + 1, 0, 3) if g.rarely() else g.layout(size)[0]
 
 
 @cases.of("empty.memory_format", values=False)
@@ -41,6 +41,9 @@ def empty_like(g: Draw) -> Call:
 def empty_strided(g: Draw) -> Call:
     size = new_size(g)
     return Call(size, new_strides(g, size), g.optional(g.dtype()))
+
+
+cases.one("empty_strided", Call([3], [-1]))
 
 
 @cases.of("new_empty", values=False)
@@ -108,6 +111,8 @@ def fill_with_tensor(g: Draw) -> Call:
     return Call(self, convertible(g, [1] if g.rarely() else [], self.dtype))
 
 
+cases.one("fill.Tensor", Call(values([1.0, 1.0], strides=[0]), values(2.0)))
+cases.one("pin_memory", Call(values([1.0])))
 cases.unary("zero_")
 cases.unary("detach detach_", count=10)
 

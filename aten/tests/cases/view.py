@@ -7,7 +7,7 @@ import torch
 
 from harness import DTYPES, Call, Draw, Family, Operand, values
 
-cases = Family(tolerance=0)
+cases = Family(tolerance=0, error_class=True)
 
 
 def with_dim(g: Draw) -> tuple[Operand, int, int]:

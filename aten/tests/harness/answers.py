@@ -1,5 +1,6 @@
 """libtorch's results in the form that the runner compares with: all values, or a few and a digest."""
 
+import math
 import zlib
 from base64 import b64encode
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 import torch
 
 from harness import noise
+from harness.calls import Checks
 from harness.operands import DTYPE_NAMES, Json
 
 SAMPLE_SIZE = 6
@@ -28,17 +30,26 @@ def _weighted_sum(elements: noise.Array) -> float:
     return float(np.sum(logs * (centred + np.copysign(0.5, centred))))
 
 
-def _digest(flat: torch.Tensor, exact: bool) -> Json:
+def _scale_of(elements: noise.Array) -> float:
+    """A power of two near the tolerance's floor. Below it, the digest is linear in an element."""
+    magnitudes = np.abs(elements[np.isfinite(elements)])
+    median = np.quantile(magnitudes, 0.5, method="lower") if len(magnitudes) else 0
+    return 2.0 ** (math.frexp(median)[1] - 1) if median >= 4 else 1
+
+
+def _digest(flat: torch.Tensor, checks: Checks) -> Json:
     if not flat.is_floating_point():
         return {"crc": zlib.crc32(flat.long().numpy().tobytes())}
     elements = flat.double().numpy()
-    if exact:
+    if checks.get("tolerance") == 0:
         return {"crc": zlib.crc32(np.where(np.isnan(elements), np.nan, elements).tobytes())}
     digits = 16 if flat.dtype == torch.float64 else 9
-    return {"sum": float(f"{_weighted_sum(elements):.{digits}g}")}
+    scale = 1 if checks.get("relative") else _scale_of(elements)
+    digest = {"sum": float(f"{_weighted_sum(elements / scale):.{digits}g}")}
+    return digest if scale == 1 else digest | {"scale": scale}
 
 
-def describe(result: Any, limit: int, exact: bool = False, values: bool = True) -> Json | None:
+def describe(result: Any, limit: int, checks: Checks) -> Json | None:
     """A tensor with more than `limit` elements is sampled. A number counts as a 0-dim tensor."""
     if result is None:
         return None
@@ -50,14 +61,14 @@ def describe(result: Any, limit: int, exact: bool = False, values: bool = True) 
     if result.is_sparse:
         answer["sparse"] = True
         result = result.to_dense()
-    if not values:
+    if not checks.get("values", True):
         return answer
     if result._is_zerotensor() or result.is_neg():
         result = result.clone()
     count = result.numel()
     if count > limit:
         flat = result.reshape(-1)
-        answer.update(_digest(flat, exact))
+        answer.update(_digest(flat, checks))
         result = flat[[i * (count - 1) // (SAMPLE_SIZE - 1) for i in range(SAMPLE_SIZE)]]
     answer["values"] = b64encode(as_array(result).tobytes()).decode()
     return answer

@@ -31,6 +31,7 @@ class Checks(TypedDict, total=False):
     casts_out: bool
     layout_matters: bool
     same_bits: bool
+    error_class: bool
     differs: str
     expect: Any
 

@@ -164,5 +164,6 @@ def values(
     strides = contiguous_strides(shape) if strides is None else strides
     wide = torch.float64 if tensor.is_floating_point() else torch.int64
     storage = torch.zeros(storage_size(shape, strides, offset), dtype=wide)
-    storage.as_strided(shape, strides, offset).copy_(tensor)
+    # Unlike PyTorch, NumPy writes to a view whose elements overlap.
+    storage.as_strided(shape, strides, offset).numpy()[...] = tensor.to(wide).numpy()
     return Operand(tensor.dtype, shape, strides, offset, {"data": storage.numpy()}, grad)

@@ -14,6 +14,12 @@ from harness.operands import DTYPE_NAMES, Json, Operand, contiguous_strides
 from harness.schema import OPTION_TYPES, declaration
 
 _ERRORS = (RuntimeError, IndexError, ValueError, TypeError)
+_ERROR_CLASSES = {
+    IndexError: "IndexError",
+    ValueError: "ValueError",
+    TypeError: "TypeError",
+    torch.linalg.LinAlgError: "LinAlgError",
+}
 _RUNNER_CHECKS = {
     "tolerance",
     "gradient_tolerance",
@@ -82,7 +88,7 @@ class Recording:
     def _record_forms(self) -> None:
         declared, checks, case = self._declared, self._checks, self._case
         if declared.is_in_place_only and self._first_overlaps_itself():
-            outcome, results = self._outcome(declared.main)
+            outcome, _ = self._outcome(declared.main)
             # Which of the writes to one element comes last is unspecified.
             if "throws" in outcome or not declared.is_random:
                 case["main"] = outcome
@@ -148,8 +154,7 @@ class Recording:
         return _as_list(overload(**arguments))
 
     def _describe(self, result: Any) -> Json | None:
-        is_exact = self._checks.get("tolerance") == 0
-        return describe(result, self._depth.value_limit, is_exact, self._checks.get("values", True))
+        return describe(result, self._depth.value_limit, self._checks)
 
     def _is_checked(self, output: int) -> bool:
         return "outputs" not in self._checks or output in self._checks["outputs"]
@@ -169,7 +174,10 @@ class Recording:
         try:
             results = self._call(overload, tensors, outs)
         except _ERRORS as error:
-            return _failure(error), []
+            outcome = _failure(error)
+            if self._checks.get("error_class", False):
+                outcome["class"] = _ERROR_CLASSES.get(type(error), "Error")
+            return outcome, []
         if any(min(getattr(result, "shape", ()), default=0) < 0 for result in results):
             return {"throws": "nothing, but returns a tensor of negative size"}, []
 
@@ -179,7 +187,7 @@ class Recording:
             if isinstance(answer, dict) and outs is None and isinstance(result, torch.Tensor):
                 answer.update(self._placement(result, storages))
             answers.append(answer)
-        outcome: Json = {"results": answers}
+        outcome = {"results": answers}
         is_in_place = self._declared.is_in_place_only or overload is self._declared.in_place
         for place, storage in storages.items():
             operand = self._inputs[place]
@@ -239,7 +247,7 @@ class Recording:
             )
         except _ERRORS as error:
             return record | _failure(error)
-        record["results"] = [describe(grad, self._depth.value_limit) for grad in grads]
+        record["results"] = [describe(grad, self._depth.value_limit, {}) for grad in grads]
         if self._depth.is_thorough and _has_second_derivative(outputs, leaves, seeds):
             record["twice"] = True
         return record

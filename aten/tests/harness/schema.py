@@ -32,6 +32,11 @@ def all_families() -> list[str]:
     return sorted(path.stem for path in (TESTS / "cases").glob("[a-z]*.py"))
 
 
+def implemented_operators(family: str) -> list[str]:
+    lines = _LINE.findall((TESTS.parent / "schema" / f"{family}.ops").read_text())
+    return [name for name, _, flags in lines if not {"missing", "internal"} & set(flags.split())]
+
+
 @cache
 def _lines() -> dict[str, tuple[str, str]]:
     texts = [path.read_text() for path in (TESTS.parent / "schema").glob("*.ops")]

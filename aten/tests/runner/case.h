@@ -51,11 +51,14 @@ struct Answer {
   // With a digest, these are a sample at even steps from the first element to the last.
   std::optional<Elements> values;
   std::optional<double> weighted_sum;
+  double scale = 1;  // Divides the elements for the weighted sum.
   std::optional<uint32_t> crc;
 };
 
 struct Outcome {
   std::optional<std::string> error;
+  // The subclass of c10::Error that is due, such as "IndexError". Empty or "Error" allows any.
+  std::string error_class;
   std::vector<Answer> results;
   // The inputs that changed, apart from the one that an in-place form returns.
   std::map<int64_t, Answer> mutated;

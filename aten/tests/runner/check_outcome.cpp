@@ -78,6 +78,13 @@ int64_t alias_of(const Tensor& result, const std::vector<Tensor>& inputs) {
   return Answer::kNoAlias;
 }
 
+bool has_class(const c10::Error& error, const std::string& name) {
+  if (name == "IndexError") return dynamic_cast<const c10::IndexError*>(&error) != nullptr;
+  if (name == "ValueError") return dynamic_cast<const c10::ValueError*>(&error) != nullptr;
+  if (name == "TypeError") return dynamic_cast<const c10::TypeError*>(&error) != nullptr;
+  return name != "LinAlgError" || dynamic_cast<const c10::LinAlgError*>(&error) != nullptr;
+}
+
 // An out form may compute in the dtype of the functional form, and convert.
 Tolerance tolerance_of(const Case& test, size_t result) {
   Tolerance tolerance{test.tolerance, test.relative};
@@ -105,7 +112,15 @@ class Run {
 
   std::vector<Answer> check() const {
     std::vector<Tensor> results;
-    const auto error = error_of([&] { results = call_(inputs_, outputs_); });
+    const auto error = error_of([&] {
+      try {
+        results = call_(inputs_, outputs_);
+      } catch (const c10::Error& thrown) {
+        if (has_class(thrown, want_.error_class)) throw;
+        throw Difference{name_ + ": throws something other than " + want_.error_class,
+                         thrown.msg() + "\n  libtorch says: " + *want_.error};
+      }
+    });
     if (error && !want_.error) throw Difference{name_ + ": throws", *error};
     if (!error && want_.error) {
       throw Difference{name_ + ": does not throw", "libtorch says: " + *want_.error};

@@ -115,19 +115,22 @@ uint32_t crc_of(const Elements& elements) {
 
 // The digest of aten/tests/harness/answers.py. Its weights have random signs, so the errors of the
 // elements add up as squares.
-void compare_weighted_sum(const std::string& what, const Elements& got, double want,
-                          const Allowance& allowance) {
+void compare_weighted_sum(const std::string& what, const Elements& got, const Answer& answer,
+                          const Tolerance& tolerance) {
+  const Allowance allowance(tolerance, got);
+  const double want = *answer.weighted_sum;
   const std::vector<double> values = got.reals();
   long double sum = 0;
   double variance = 0;
   for (size_t i = 0; i < values.size(); ++i) {
-    const double shifted = 1 + std::abs(values[i]);
+    const double shifted = 1 + std::abs(values[i]) / answer.scale;
     const int64_t steps = std::bit_cast<int64_t>(shifted) - std::bit_cast<int64_t>(1.0);
     const double log =
         std::isnan(shifted) ? 2048 : std::copysign(static_cast<double>(steps) * 0x1p-52, values[i]);
     const double centred = noise_uniform(static_cast<int64_t>(i)) - 0.5;
     sum += log * (centred + std::copysign(0.5, centred));
-    const double error = std::isfinite(shifted) ? allowance.at(values[i]) / shifted : 0;
+    const double error =
+        std::isfinite(shifted) ? allowance.at(values[i]) / answer.scale / shifted : 0;
     const double rounding = 1e-15 * (1 + std::abs(log));
     variance += error * error + rounding * rounding;
   }
@@ -173,9 +176,7 @@ void compare_values(const std::string& what, const Answer& got, const Answer& wa
   if (want.crc && crc_of(all) != *want.crc) {
     throw Difference{what + " values", "the checksum differs"};
   }
-  if (want.weighted_sum) {
-    compare_weighted_sum(what, all, *want.weighted_sum, Allowance(tolerance, *want.values));
-  }
+  if (want.weighted_sum) compare_weighted_sum(what, all, want, tolerance);
 }
 
 void compare_placement(const std::string& what, const Answer& got, const Answer& want) {

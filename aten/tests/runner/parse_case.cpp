@@ -121,6 +121,7 @@ Answer parse_answer(const Json& json) {
   answer.offset = json.value("offset", int64_t{0});
   if (json.contains("values")) answer.values = decode(json["values"], answer.dtype);
   if (json.contains("sum")) answer.weighted_sum = json["sum"].get<double>();
+  answer.scale = json.value("scale", 1.0);
   if (json.contains("crc")) answer.crc = json["crc"].get<uint32_t>();
   return answer;
 }
@@ -138,6 +139,7 @@ std::map<int64_t, T> parse_by_index(const Json& json, const char* key, T (*parse
 Outcome parse_outcome(const Json& json) {
   Outcome outcome;
   if (json.contains("throws")) outcome.error = json["throws"].get<std::string>();
+  outcome.error_class = json.value("class", "");
   if (json.contains("results")) {
     for (const Json& result : json["results"]) outcome.results.push_back(parse_answer(result));
   }

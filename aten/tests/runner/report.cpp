@@ -1,21 +1,28 @@
 #include "aten/tests/runner/report.h"
 
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdio>
+#include <cstring>
 
 #include "absl/strings/str_cat.h"
 
 namespace at::cases {
 namespace {
 
+constexpr unsigned kSecondsPerCase = 120;
+
 constinit const Case* running = nullptr;
+constinit const Report* report_so_far = nullptr;
 
 // NOLINTBEGIN(bugprone-signal-handler): the process is lost anyway, and the case is worth the risk.
 void name_running_case(int signal) {
   std::signal(signal, SIG_DFL);
   if (running != nullptr) {
-    std::fprintf(stderr, "Signal %d in case %s\n", signal, running->id.c_str());
+    std::fprintf(stderr, "CRASH: %s in --case %s\n", strsignal(signal), running->id.c_str());
     std::fputs(to_text(*running).c_str(), stderr);
+    std::fputs(report_so_far->text().c_str(), stderr);
   }
   std::raise(signal);
 }
@@ -32,7 +39,10 @@ int64_t size_of(const Case& test) {
 void Report::run(std::string_view line) {
   const Case test = parse_case(line);
   running = &test;
+  report_so_far = this;
+  alarm(kSecondsPerCase);
   const std::optional<Difference> difference = check_case(test, depth_);
+  alarm(0);
   running = nullptr;
   ++cases_;
   if (!difference) return;
@@ -53,7 +63,7 @@ std::string Report::text() const {
 }
 
 void report_crashes() {
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTERM}) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTERM, SIGALRM}) {
     std::signal(signal, name_running_case);
   }
 }

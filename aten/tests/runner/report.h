@@ -33,7 +33,7 @@ class Report {
   std::map<std::string, Group> groups_;
 };
 
-// Makes a crash name the case that was running.
+// Makes a crash or a hang name the case that was running.
 void report_crashes();
 
 }  // namespace at::cases
