@@ -92,10 +92,6 @@ Tensor align(Tensor operand, DimVector labels, int64_t label_count) {
   return operand.permute(order).view(sizes);
 }
 
-Tensor sum_keeping(const Tensor& tensor, IntArrayRef dims, std::optional<ScalarType> dtype) {
-  return dims.empty() ? tensor : tensor.sum(dims, /*keepdim=*/true, dtype);
-}
-
 // Multiplies two aligned operands and sums over `summed`. The result is aligned too.
 Tensor contract_aligned(Tensor a, Tensor b, IntArrayRef summed) {
   Roles roles;
@@ -113,11 +109,9 @@ Tensor contract_aligned(Tensor a, Tensor b, IntArrayRef summed) {
       (is_summed ? only_b : roles.b_kept).push_back(dim);
     }
   }
-  if (roles.a_summed.empty()) {
-    return sum_keeping(a, only_a, std::nullopt) * sum_keeping(b, only_b, std::nullopt);
-  }
-  a = sum_keeping(a, only_a, a.scalar_type());
-  b = sum_keeping(b, only_b, b.scalar_type());
+  if (!only_a.empty()) a = a.sum(only_a, /*keepdim=*/true);
+  if (!only_b.empty()) b = b.sum(only_b, /*keepdim=*/true);
+  if (roles.a_summed.empty()) return a * b;
   roles.b_batch = roles.a_batch;
   roles.b_summed = roles.a_summed;
   if (!roles.a_kept.empty() && !roles.b_kept.empty() && roles.b_kept.back() < roles.a_kept[0]) {
@@ -167,9 +161,9 @@ Tensor ops::tensordot(const Tensor& self, const Tensor& other, IntArrayRef dims_
                 dims_self[i], " and other has size ", b_size, " in dim ", dims_other[i]);
     // A size of 1 broadcasts, so the other side can be summed first.
     if (b_size == 1) {
-      a = sum_keeping(a, dims_self[i], a.scalar_type());
+      a = a.sum(dims_self[i], /*keepdim=*/true, a.scalar_type());
     } else {
-      b = sum_keeping(b, dims_other[i], b.scalar_type());
+      b = b.sum(dims_other[i], /*keepdim=*/true, b.scalar_type());
     }
   }
   return contract("tensordot", a, b, roles);
