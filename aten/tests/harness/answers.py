@@ -1,4 +1,4 @@
-"""libtorch's results in the form that the runner compares with: all values, or a few and a digest."""
+"""libtorch's results as the runner reads them: all values, or a sample and a digest."""
 
 import math
 import zlib

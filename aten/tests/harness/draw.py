@@ -119,7 +119,7 @@ class Draw:
         """A small size, sometimes one around a vector's width, or rarely 0."""
         if empty and self.rarely():
             return 0
-        return self.choice(*(_VECTOR_SIZES if self.flag(0.15) else _SMALL_SIZES))
+        return self.choice(*_VECTOR_SIZES) if self.flag(0.15) else self.choice(*_SMALL_SIZES)
 
     def shape(
         self, min_rank: int = 0, max_rank: int = 4, *, empty: bool = True, large: bool = True

@@ -20,7 +20,7 @@ _SECONDS_PER_CASE = 60
 def record_cases(
     case_at: Callable[[int], tuple[Source, int]], count: int, depth: Depth, sink: IO[bytes]
 ) -> list[str]:
-    """Writes a line for each source and seed. Returns the ids of the cases that crashed libtorch."""
+    """Writes a line for each source and seed. Returns the ids of those that crashed libtorch."""
     torch.set_num_threads(1)
     warnings.simplefilter("ignore")
     np.seterr(all="ignore")
