@@ -9,7 +9,7 @@ from harness import Call, Draw, Family, Operand, values
 
 cases = Family()
 
-KINKS = [0, -1, 1, -3, 3, 6]
+KINKS: list[float] = [0, -1, 1, -3, 3, 6]
 
 
 def elu_parameters(g: Draw) -> list[float]:
