@@ -47,6 +47,14 @@ ReducedDims ReducedDims::down_to(const char* op, const Tensor& self, IntArrayRef
   return dims;
 }
 
+DimVector ReducedDims::list() const {
+  DimVector dims;
+  for (size_t d = 0; d < sizes_.size(); ++d) {
+    if (contains(d)) dims.push_back(static_cast<int64_t>(d));
+  }
+  return dims;
+}
+
 int64_t ReducedDims::count() const {
   // Unsigned, since the other sizes of an empty tensor may have any product.
   uint64_t count = 1;

@@ -25,6 +25,9 @@ class ReducedDims {
 
   cpu::DimMask mask() const { return mask_; }
   bool contains(size_t dim) const { return ((mask_ >> dim) & 1) != 0; }
+  // Whether the caller named dims, and did not just ask for all.
+  bool is_listed() const { return mask_ != ~cpu::DimMask{0}; }
+  DimVector list() const;
   IntArrayRef input_sizes() const { return sizes_; }
   // How many elements go into each output.
   int64_t count() const;
