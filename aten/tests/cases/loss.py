@@ -1,0 +1,119 @@
+"""Loss functions."""
+
+import math
+from typing import Any
+
+import torch
+
+from harness import THROWS, Call, Draw, Family, Operand, values
+
+cases = Family(same_bits=True, tolerance=4)
+
+
+def reduction(g: Draw) -> int:
+    return g.choice(0, 1, 1, 2)
+
+
+def class_scores(g: Draw, low: float = -4, high: float = 4) -> Operand:
+    ranks = {"nll_loss": (1, 2, 2, 2), "nll_loss2d": (4,)}.get(g.op, (1, 2, 2, 2, 2, 3, 4, 5))
+    rank = g.integer(1, 5) if g.rarely() else g.choice(*ranks)
+    shape = g.shape(rank, rank)
+    # libtorch totals half losses in half precision, which is fair only for a few.
+    dtype = g.float_dtype() if math.prod(shape) < 64 else g.choice(torch.float32, torch.float64)
+    return g.tensor(shape, dtype, low, high)
+
+
+def class_weight(g: Draw, x: Operand, classes: int) -> Operand | None:
+    weight = g.tensor([classes + g.rarely()], x.dtype, 0.5, 2, special=0, grad=False)
+    return g.maybe(weight, 0.4)
+
+
+def class_arguments(g: Draw, x: Operand) -> list[Any]:
+    classes = x.shape[min(1, x.rank - 1)]
+    shape = [x.shape[0], *x.shape[2:]] if x.rank > 1 else []
+    if shape and g.rarely():
+        shape[g.integer(0, len(shape) - 1)] += 1
+    dtype = g.choice(torch.int32, torch.uint8) if g.flag(0.08) else torch.int64
+    ignored = g.choice(-100, -100, 0, 1)
+    target = g.indices(shape, classes, dtype)
+    if g.flag(0.2):
+        target = g.tensor(shape, dtype, 0, classes - 1, specials=[ignored])
+    return [x, target, class_weight(g, x, classes), reduction(g), ignored]
+
+
+@cases.of("nll_loss nll_loss2d nll_loss_nd", count=50)
+def likelihood(g: Draw) -> Call:
+    return Call(*class_arguments(g, class_scores(g, -4, 0)))
+
+
+@cases.of("cross_entropy_loss", count=120)
+def cross_entropy(g: Draw) -> Call:
+    smoothing = 1.5 if g.rarely() else g.choice(0, 0, 0, 0.1, 1)
+    return Call(*class_arguments(g, class_scores(g)), smoothing)
+
+
+@cases.of("cross_entropy_loss", count=30)
+def soft_targets(g: Draw) -> Call:
+    x = class_scores(g)
+    target = g.tensor(x.shape, g.dtype_beside(x.dtype, 0.1), 0, 1, special=0)
+    weight = class_weight(g, x, x.shape[min(1, x.rank - 1)])
+    return Call(x, target, weight, reduction(g), 0 if g.rarely() else -100, g.choice(0, 0.2))
+
+
+for mode in (0, 1, 2):
+    cases.one("cross_entropy_loss", Call(values([[1.0, 2.0]]), values([-100]), None, mode))
+
+
+@cases.of("mse_loss l1_loss smooth_l1_loss huber_loss", count=40)
+def residual(g: Draw) -> Call:
+    x, y = g.operands(2, g.float_dtype(), ties=0.3)
+    if g.op in ("mse_loss", "l1_loss"):
+        return Call(x, y, reduction(g))
+    return Call(x, y, reduction(g), -1 if g.rarely() else g.choice(1, 0.5, 2.5))
+
+
+cases.one("smooth_l1_loss", Call(values([1.0, -2.0, 0.5]), values([0.0, 0.0, 1.0]), 0, 0.0))
+cases.one(
+    "l1_loss huber_loss",
+    Call(values([1.0]), values([0.0]), 7),
+    differs="an unknown reduction throws, where libtorch picks one",
+    expect=THROWS,
+)
+
+
+def element_weight(g: Draw, x: Operand) -> Operand | None:
+    return g.maybe(g.tensor(g.broadcastable(x.shape), x.dtype, 0, 2, special=0, grad=False), 0.4)
+
+
+@cases.of("binary_cross_entropy", count=50)
+def binary(g: Draw) -> Call:
+    x = g.tensor(None, g.float_dtype(), 0.02, 1.5 if g.rarely() else 0.98, special=0.03, ties=0)
+    y = g.tensor(x.shape, g.dtype_beside(x.dtype, 0.03), 0, 1, special=0.03, ties=0)
+    return Call(x, y, element_weight(g, x), reduction(g))
+
+
+cases.one(
+    "binary_cross_entropy",
+    Call(values([0.0, 1.0, 0.0, 1.0]), values([1.0, 0.0, 0.0, 1.0]), None, 0),
+    finite_differences=[],
+)
+
+
+@cases.of("binary_cross_entropy_with_logits", count=50)
+def logits(g: Draw) -> Call:
+    x = g.tensor(None, g.float_dtype(), special=0, specials=[100, -100] if g.flag(0.1) else [])
+    y = g.tensor(x.shape, g.float_dtype() if g.flag(0.1) else x.dtype, 0, 1, special=0)
+    return Call(x, y, element_weight(g, x), element_weight(g, x), reduction(g))
+
+
+@cases.of("kl_div", count=30)
+def divergence(g: Draw) -> Call:
+    x = g.tensor(None, g.float_dtype(), -4, -1)
+    is_log = g.flag()
+    low, high = (-1, 0) if is_log else (0, 1)
+    return Call(x, g.tensor(g.broadcastable(x.shape), x.dtype, low, high), reduction(g), is_log)
+
+
+@cases.of("margin_ranking_loss", count=30)
+def ranking(g: Draw) -> Call:
+    return Call(*g.operands(3, g.float_dtype()), g.choice(0, 0.5, -1), reduction(g))

@@ -1,0 +1,21 @@
+"""Softmax and its logarithm."""
+
+import math
+
+from harness import Call, Draw, Family, values
+
+cases = Family(same_bits=True, tolerance=2)
+
+
+@cases.of("softmax.int log_softmax.int _softmax _log_softmax", count=60)
+def softmax(g: Draw) -> Call:
+    masked = [-math.inf] if g.flag(0.15) else []
+    dtype = g.float_dtype()
+    x = g.tensor(None, dtype, specials=masked if dtype.is_floating_point else [])
+    if g.op.startswith("_"):
+        return Call(x, g.dim(x.rank), g.rarely())
+    return Call(x, g.dim(x.rank), g.maybe(g.float_dtype(), 0.2))
+
+
+for dim in (0, 1):
+    cases.one("softmax.int log_softmax.int", Call(values([[1e4, 1e4 - 1], [-1e4, 1e4]]), dim))
