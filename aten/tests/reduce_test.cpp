@@ -1,13 +1,16 @@
 // What recorded cases cannot show: long sums, thread counts, and every way through the plan.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 #include <random>
+#include <string>
 #include <vector>
 
 #include "ATen/Parallel.h"
+#include "c10/util/Exception.h"
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "torch/autograd.h"
 
@@ -99,6 +102,93 @@ TEST(Reduce, AgreesWithPlainLoopsOnRandomLayouts) {
                 return std::ranges::max_element(g) - g.begin();
               }));
   }
+}
+
+TEST(Reduce, FindsTheFirstNaNOrTieAcrossThreads) {
+  for (const int64_t columns : {1, 3, 40}) {
+    const Tensor x = torch::zeros({100000, columns});
+    x[60000] = 1;
+    x[90000] = 1;
+    EXPECT_THAT(elements(x.argmax(0)), testing::Each(60000));
+    EXPECT_THAT(elements(x.argmin(0)), testing::Each(0));
+    x[70000] = NAN;
+    x[80000] = NAN;
+    EXPECT_THAT(elements(x.argmax(0)), testing::Each(70000));
+    EXPECT_THAT(elements(x.amin(0)), testing::Each(testing::IsNan()));
+  }
+}
+
+TEST(Reduce, KeepsLongFloatTotalsAccurate) {
+  constexpr int64_t kCount = 3000000;
+  const double tenth = 0.1F;
+  const Tensor columns = torch::full({kCount, 3}, tenth);
+  struct Case {
+    const char* name;
+    Tensor got;
+    double want;
+  };
+  const Case cases[] = {
+      {"sum", columns.sum(), 3 * kCount * tenth},
+      {"column sums", columns.sum(0), kCount * tenth},
+      {"strided mean", columns.select(1, 0).mean(), tenth},
+      {"norm", columns.norm(), std::sqrt(3.0 * kCount) * tenth},
+      {"column norms", columns.norm(1, 0), kCount * tenth},
+      {"running sum", columns.cumsum(0)[kCount - 1], kCount * tenth},
+      {"bfloat16 mean", torch::full({kCount}, 0.75, torch::kBFloat16).mean(), 0.75},
+  };
+  for (const Case& c : cases) {
+    SCOPED_TRACE(c.name);
+    EXPECT_THAT(elements(c.got), testing::Each(testing::DoubleNear(c.want, 5e-7 * c.want)));
+  }
+}
+
+TEST(Reduce, KeepsASmallVarianceOnALargeOffset) {
+  const Tensor x = torch::full({500000, 2}, 1e7);
+  x.select(1, 1).add_(1);
+  EXPECT_EQ(x.var(/*unbiased=*/false).item<float>(), 0.25);
+  EXPECT_THAT(elements(x.var(0, /*unbiased=*/true)), testing::Each(0));
+  EXPECT_EQ(torch::full({1001}, 0.1, torch::kDouble).std().item<double>(), 0);
+}
+
+TEST(Reduce, GivesTheSameBitsAtAnyThreadCount) {
+  const int threads = at::get_num_threads();
+  torch::manual_seed(1);
+  const Tensor x = torch::randn({37, 129, 67});
+  const auto results = [&](int count) {
+    at::set_num_threads(count);
+    std::vector<std::vector<double>> all;
+    for (const auto& dims : std::vector<std::vector<int64_t>>{{}, {0}, {2}, {0, 1}, {0, 2}}) {
+      all.push_back(elements(x.sum(dims)));
+      all.push_back(elements(x.norm(2, dims)));
+      all.push_back(elements(x.to(torch::kDouble).var(dims)));
+    }
+    return all;
+  };
+  const auto serial = results(1);
+  for (const int count : {2, 3, 7}) EXPECT_EQ(results(count), serial) << count << " threads";
+  at::set_num_threads(threads);
+}
+
+TEST(Reduce, WarnsWithoutDegreesOfFreedom) {
+  struct Log : c10::WarningHandler {
+    void process(const c10::Warning& warning) override { messages.push_back(warning.msg()); }
+    std::vector<std::string> messages;
+  } log;
+  const c10::WarningUtils::WarningHandlerGuard guard(&log);
+  torch::ones({2}).std();
+  torch::ones({1}).std();
+  EXPECT_THAT(log.messages, testing::ElementsAre(testing::HasSubstr("std(): degrees of freedom")));
+}
+
+TEST(Reduce, NamesTheOperatorAndTheValuesInErrors) {
+  const Tensor x = torch::zeros({0, 2});
+  const auto throws = [](const char* text) {
+    return testing::ThrowsMessage<c10::Error>(testing::HasSubstr(text));
+  };
+  EXPECT_THAT([&] { x.sum({1, -1}); }, throws("sum: dim 1 appears multiple times"));
+  EXPECT_THAT([&] { x.argmax(0); }, throws("argmax: Expected reduction dim 0 to have non-zero"));
+  EXPECT_THAT([&] { x.sum_to_size({3}); }, throws("sum_to_size: size [3] is not expandable"));
+  EXPECT_THAT([] { torch::ones(std::vector<int64_t>(65, 1)).sum(0); }, throws("up to 64 dims"));
 }
 
 }  // namespace

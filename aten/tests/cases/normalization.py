@@ -101,7 +101,8 @@ def statistics(g: Draw, x: Operand, sizes: list[int]) -> list[Operand]:
     rows = x.build().double().reshape(math.prod(sizes), -1)
     rstd = (rows.var(1, correction=0) + epsilon(g)).rsqrt()
     return [
-        values(statistic.reshape(sizes).to(x.dtype), grad=False) for statistic in (rows.mean(1), rstd)
+        values(statistic.reshape(sizes).to(x.dtype), grad=False)
+        for statistic in (rows.mean(1), rstd)
     ]
 
 

@@ -134,7 +134,9 @@ def wider_dtype(g: Draw, x: Operand) -> torch.dtype:
     return g.choice(x.dtype, torch.float64, torch.float64, g.float_dtype())
 
 
-@cases.of("norm.Scalar norm.ScalarOpt_dtype norm.ScalarOpt_dim norm.ScalarOpt_dim_dtype", tolerance=8)
+@cases.of(
+    "norm.Scalar norm.ScalarOpt_dtype norm.ScalarOpt_dim norm.ScalarOpt_dim_dtype", tolerance=8
+)
 def norm(g: Draw) -> Call:
     x = normed(g)
     p = g.optional(order(g), 0.9) if g.op == "norm.Scalar" else g.maybe(order(g), 0.9)
