@@ -1,5 +1,8 @@
 // Distances and similarities between vectors.
 
+#include <algorithm>
+#include <cmath>
+
 #include "aten/generated/distance_ops.h"
 #include "aten/ops/reduce/accumulation.h"
 
@@ -32,18 +35,45 @@ Tensor row_distances(const char* op, IntArrayRef sizes, const Tensor& x, const T
   return result;
 }
 
-Tensor row_gradient(const char* op, const Tensor& grad, const Tensor& distances, const Tensor& x,
-                    const Tensor& y, double p) {
+// The symmetric matrix, with a zero diagonal, whose upper triangle this is.
+Tensor square_form(const Tensor& condensed, int64_t rows) {
+  const Tensor is_upper = at::ones({rows, rows}, kBool).triu(1);
+  const Tensor upper = condensed.new_zeros({rows, rows}).masked_scatter(is_upper, condensed);
+  return upper + upper.t();
+}
+
+// Differentiable, at the price of an array of all differences.
+Tensor composed_gradient(const Tensor& grad, const Tensor& distances, const Tensor& x,
+                         const Tensor& y, double p) {
+  const Tensor z = x.unsqueeze(-2) - y.unsqueeze(-3);
+  const Tensor lengths = distances.unsqueeze(-1);
+  Tensor slope = z.sign();
+  if (std::isinf(p)) {
+    slope = slope * (z.abs() == lengths);
+  } else if (p == 0) {
+    slope = at::zeros_like(z);
+  } else if (p != 1) {
+    // Ones stand in where the slope is zero, to keep NaN out of its derivative.
+    const Tensor is_point = lengths == 0;
+    const Tensor ratio = z / lengths.masked_fill(is_point, 1);
+    slope = p == 2 ? ratio : slope * ratio.abs().masked_fill(z == 0, 1).pow(p - 1);
+    slope = slope.masked_fill(is_point, 0);
+  }
+  return (slope * grad.unsqueeze(-1)).sum(-2);
+}
+
+Tensor row_gradient(const Tensor& grad, const Tensor& distances, const Tensor& x, const Tensor& y,
+                    double p) {
+  if (ops::needs_grad(grad, x, y)) {
+    if (y.defined()) return composed_gradient(grad, distances, x, y, p);
+    return composed_gradient(square_form(grad, x.size(0)), square_form(distances, x.size(0)), x, x,
+                             p);
+  }
   const ScalarType dtype = x.scalar_type();
   Tensor result = ops::allocate(x.sizes(), dtype);
-  if (grad.numel() == 0 || x.numel() == 0) {
-    result.zero_();
-  } else {
-    kernels::row_distances_gradient(result, dense_as(grad, dtype), dense_as(distances, dtype),
-                                    dense_as(x, dtype), dense_as(y, dtype), p);
-  }
-  // libtorch has no second derivative either.
-  ops::record_missing_derivative(op, {result}, {grad, x, y});
+  if (grad.numel() == 0 || x.numel() == 0) return result.zero_();
+  kernels::row_distances_gradient(result, dense_as(grad, dtype), dense_as(distances, dtype),
+                                  dense_as(x, dtype), dense_as(y, dtype), p);
   return result;
 }
 
@@ -100,11 +130,11 @@ Tensor ops::cdist(const Tensor& x1, const Tensor& x2, double p,
   record("CdistBackward0", result,
          wrt(x, save(x, y, kResult),
              [p](const Tensor& grad, const Tensor& a, const Tensor& b, const Tensor& distances) {
-               return row_gradient("_cdist_backward", grad, distances, a, b, p);
+               return row_gradient(grad, distances, a, b, p);
              }),
          wrt(y, save(x, y, kResult),
              [p](const Tensor& grad, const Tensor& a, const Tensor& b, const Tensor& distances) {
-               return row_gradient("_cdist_backward", grad.mT(), distances.mT(), b, a, p);
+               return row_gradient(grad.mT(), distances.mT(), b, a, p);
              }));
   return result;
 }
@@ -117,7 +147,7 @@ Tensor ops::pdist(const Tensor& self, double p) {
   Tensor result = row_distances("pdist", {pairs}, self, {}, p);
   record("PdistBackward0", result,
          wrt(self, save(self, kResult), [p](const Tensor& grad, const Tensor& x, const Tensor& y) {
-           return row_gradient("_pdist_backward", grad, y, x, {}, p);
+           return row_gradient(grad, y, x, {}, p);
          }));
   return result;
 }
@@ -141,7 +171,7 @@ Tensor ops::cosine_similarity(const Tensor& x1, const Tensor& x2, int64_t dim, d
   const DimVector sizes = broadcast_sizes("cosine_similarity", x1.sizes(), x2.sizes());
   wrap_dim("cosine_similarity", dim, static_cast<int64_t>(sizes.size()));
   const auto direction = [&](const Tensor& vectors) {
-    const Tensor x = vectors.to(dtype).expand(sizes);
+    const Tensor x = (vectors.is_floating_point() ? vectors : vectors.to(dtype)).expand(sizes);
     // As in libtorch, the floor changes the length but not its derivative.
     const Tensor length = at::linalg_vector_norm(x, 2, dim, /*keepdim=*/true).clone();
     length.detach().clamp_min_(eps);

@@ -47,13 +47,14 @@ Moments allocate_moments(const Tensor& input, const Grouping& grouping) {
 }
 
 // Unlike those of the other normalisations, these statistics are differentiable.
-void record_statistics(const Tensor& mean, const Tensor& rstd, const Tensor& input,
+void record_statistics(const Tensor& mean, const Tensor& rstd, const ops::NormInputs& inputs,
                        const Grouping& grouping) {
   const int64_t count = grouping.channels / grouping.groups * grouping.spatial;
   ops::record_joint(
-      "NativeGroupNormBackward0", {mean, rstd}, {input},
-      ops::save(input, ops::result_at(0), ops::result_at(1)),
+      "NativeGroupNormBackward0", {mean, rstd}, {inputs.input, inputs.weight, inputs.bias},
+      ops::save(inputs.input, ops::result_at(0), ops::result_at(1)),
       [count](ops::Backward& step, const Tensor& x, const Tensor& centre, const Tensor& scale) {
+        if (!step.needs(0)) return;
         const Tensor deviation =
             x.reshape({centre.size(0), centre.size(1), count}) - centre.unsqueeze(2);
         const Tensor tilt = step.grad_or_zeros(1) * scale * scale * scale;
@@ -81,11 +82,11 @@ Triple ops::native_group_norm(const Tensor& input, const std::optional<Tensor>& 
   check_stated_sizes(op, input, grouping, {N, C, HxW});
   const ScalarType dtype = parameter_dtype(op, input, {weight, bias});
   const Moments moments = allocate_moments(input, grouping);
-  Tensor result = normalize("NativeGroupNormBackward0", grouping,
-                            {input, *OptionalTensor(weight), *OptionalTensor(bias)}, moments, eps);
+  const NormInputs inputs{input, *OptionalTensor(weight), *OptionalTensor(bias)};
+  Tensor result = normalize("NativeGroupNormBackward0", grouping, inputs, moments, eps);
   Tensor mean = moments.mean.to(dtype, /*non_blocking=*/false, /*copy=*/true);
   Tensor rstd = moments.rstd.to(dtype, /*non_blocking=*/false, /*copy=*/true);
-  record_statistics(mean, rstd, input, grouping);
+  record_statistics(mean, rstd, inputs, grouping);
   return {std::move(result), std::move(mean), std::move(rstd)};
 }
 

@@ -73,6 +73,13 @@ Triple ops::native_layer_norm_backward(const Tensor& grad_out, const Tensor& inp
   if (output_mask[0]) of_input = of_input.to(input.scalar_type()).contiguous();
   if (output_mask[1]) of_weight = of_weight.to(dtype).view(normalized_shape);
   if (output_mask[2]) of_bias = of_bias.to(dtype).view(normalized_shape);
+  // As in libtorch, every result has history, even one that is constant in what requires grad.
+  for (Tensor* const result : {&of_input, &of_weight, &of_bias}) {
+    if (!result->defined() || result->requires_grad()) continue;
+    *result = result->detach();
+    record_joint("NativeLayerNormBackwardBackward0", {*result}, {grad_out, input, weight}, save(),
+                 [](Backward& /*step*/) {});
+  }
   return {std::move(of_input), std::move(of_weight), std::move(of_bias)};
 }
 

@@ -13,9 +13,15 @@ using ops::ReducedDims;
 using ops::save;
 using ops::wrt;
 
-Tensor scan(const char* op, const Tensor& self, int64_t dim, std::optional<ScalarType> dtype,
-            Fold fold) {
+Tensor scan(const ops::Output& out, const Tensor& self, int64_t dim,
+            std::optional<ScalarType> dtype, Fold fold) {
+  const char* const op = out.name();
   dim = ops::wrap_dim(op, dim, self.dim());
+  if (out.is_in_place()) {
+    TORCH_CHECK(!dtype || dtype == self.scalar_type(), op, ": dtype ", *dtype,
+                " must be that of the tensor, ", self.scalar_type());
+    dtype = self.scalar_type();
+  }
   const ScalarType type = ops::accumulated_dtype(self, dtype);
   if (type == kBool && self.dim() > 0 && self.numel() > 0) ops::fail_dtype(op, type);
   const ScalarType working = isFloatingType(type) ? ops::working_dtype(type) : kLong;
@@ -91,16 +97,18 @@ Tensor ops::prod(const Tensor& self, int64_t dim, bool keepdim, std::optional<Sc
   return product("ProdBackward1", self, dim, keepdim, dtype);
 }
 
-Tensor ops::cumsum(const Tensor& self, int64_t dim, std::optional<ScalarType> dtype) {
-  Tensor result = scan("cumsum", self, dim, dtype, Fold::kSum);
+Tensor ops::cumsum(const Output& out, const Tensor& self, int64_t dim,
+                   std::optional<ScalarType> dtype) {
+  Tensor result = scan(out, self, dim, dtype, Fold::kSum);
   record("CumsumBackward0", result, wrt(self, [dim](const Tensor& grad) {
            return is_trivial_line(grad, dim) ? grad : sum_from_end(grad, dim);
          }));
   return result;
 }
 
-Tensor ops::cumprod(const Tensor& self, int64_t dim, std::optional<ScalarType> dtype) {
-  Tensor result = scan("cumprod", self, dim, dtype, Fold::kProduct);
+Tensor ops::cumprod(const Output& out, const Tensor& self, int64_t dim,
+                    std::optional<ScalarType> dtype) {
+  Tensor result = scan(out, self, dim, dtype, Fold::kProduct);
   record(
       "CumprodBackward0", result,
       wrt(self, save(self, kResult), [dim](const Tensor& grad, const Tensor& x, const Tensor& y) {

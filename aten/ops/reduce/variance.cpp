@@ -44,10 +44,12 @@ Tensor mean_in_double(const Tensor& self, const ReducedDims& dims) {
 
 Tensor variance_gradient(const Tensor& grad, const Tensor& x, const ReducedDims& dims,
                          double freedom) {
-  const Tensor deviation = x - x.mean(dims.list(), /*keepdim=*/true);
-  if (freedom > 0 || dims.is_listed()) return deviation * dims.align(grad * (2 / freedom));
+  const Tensor mean = x.mean(dims.list(), /*keepdim=*/true);
+  if (freedom > 0 || (dims.is_listed() && x.dim() > 0)) {
+    return (x - mean) * dims.align(grad * (2 / freedom));
+  }
   // The value that libtorch gives when no dims were named.
-  return grad * at::where(deviation == 0, kNaN, std::numeric_limits<double>::infinity());
+  return grad * at::where(x == mean, kNaN, std::numeric_limits<double>::infinity());
 }
 
 Pair measure(const Spread& kind, const Tensor& self, OptionalIntArrayRef dim,

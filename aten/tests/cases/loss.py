@@ -18,6 +18,8 @@ def class_scores(g: Draw, low: float = -4, high: float = 4) -> Operand:
     ranks = {"nll_loss": (1, 2, 2, 2), "nll_loss2d": (4,)}.get(g.op, (1, 2, 2, 2, 2, 3, 4, 5))
     rank = g.integer(1, 5) if g.rarely() else g.choice(*ranks)
     shape = g.shape(rank, rank)
+    if rank > 2:
+        shape[1] = max(shape[1], 1)
     # libtorch totals half losses in half precision, which is fair only for a few.
     dtype = g.float_dtype() if math.prod(shape) < 64 else g.choice(torch.float32, torch.float64)
     return g.tensor(shape, dtype, low, high)
@@ -67,9 +69,19 @@ for mode in (0, 1, 2):
 @cases.of("mse_loss l1_loss smooth_l1_loss huber_loss", count=40)
 def residual(g: Draw) -> Call:
     x, y = g.operands(2, g.float_dtype(), ties=0.3)
+    mode = reduction(g) if x.shape == y.shape or g.op == "l1_loss" else g.choice(0, 2)
     if g.op in ("mse_loss", "l1_loss"):
-        return Call(x, y, reduction(g))
-    return Call(x, y, reduction(g), -1 if g.rarely() else g.choice(1, 0.5, 2.5))
+        return Call(x, y, mode)
+    return Call(x, y, mode, -1 if g.rarely() else g.choice(1, 0.5, 2.5))
+
+
+for name, mean in (("mse_loss", 5.0), ("smooth_l1_loss huber_loss", 1.5)):
+    cases.one(
+        name,
+        Call(values([1.0, 3.0], torch.float64), values(0.0, torch.float64)),
+        differs="the gradient of a mean counts the broadcast elements; libtorch counts the operand's",
+        expect=values(mean, torch.float64),
+    )
 
 
 cases.one("smooth_l1_loss", Call(values([1.0, -2.0, 0.5]), values([0.0, 0.0, 1.0]), 0, 0.0))
@@ -85,7 +97,8 @@ def element_weight(g: Draw, x: Operand) -> Operand | None:
     return g.maybe(g.tensor(g.broadcastable(x.shape), x.dtype, 0, 2, special=0, grad=False), 0.4)
 
 
-@cases.of("binary_cross_entropy", count=50)
+# libtorch's out form does not resize its output.
+@cases.of("binary_cross_entropy", count=50, out=False)
 def binary(g: Draw) -> Call:
     x = g.tensor(None, g.float_dtype(), 0.02, 1.5 if g.rarely() else 0.98, special=0.03, ties=0)
     y = g.tensor(x.shape, g.dtype_beside(x.dtype, 0.03), 0, 1, special=0.03, ties=0)
@@ -96,6 +109,7 @@ cases.one(
     "binary_cross_entropy",
     Call(values([0.0, 1.0, 0.0, 1.0]), values([1.0, 0.0, 0.0, 1.0]), None, 0),
     finite_differences=[],
+    out=False,
 )
 
 

@@ -33,14 +33,16 @@ def parameter(g: Draw, shape: list[int], dtype: torch.dtype, chance: float = 0.7
 
 
 def running_statistics(g: Draw, channels: int, dtype: torch.dtype) -> list[Operand]:
-    layout = g.choice("contiguous", "contiguous", "sliced", "offset")
+    """libtorch's backward pass reads them as if they were contiguous."""
+    layout = g.choice("contiguous", "offset")
     return [
         g.tensor([channels], dtype, 0.1, 2, special=0, layout=layout, grad=False) for _ in range(2)
     ]
 
 
+# In training, the out forms of libtorch disagree with its own functions.
 @cases.of("batch_norm instance_norm", count=80)
-@cases.of("_native_batch_norm_legit _native_batch_norm_legit.no_stats", count=30)
+@cases.of("_native_batch_norm_legit _native_batch_norm_legit.no_stats", count=30, out=False)
 @cases.of("_native_batch_norm_legit_no_training")
 def per_channel(g: Draw) -> Call:
     x = features(g, g.shape(2, 5, empty=False))

@@ -115,10 +115,19 @@ SPREADS = " ".join(
 def spread(g: Draw) -> Call:
     # Whether libtorch's mean is infinite or NaN depends on where the infinity stands.
     x = g.tensor(None, g.float_dtype(), special=0 if "mean" in g.op else 0.1)
-    dims = g.maybe(g.dims(x.rank), 0.8)
+    dims = g.maybe(g.dims(x.rank, 1), 0.8)
     if g.op.endswith(".correction"):
         return Call(x, dims, correction=g.choice(None, 0, 1, 2, 0.5, -1), keepdim=g.flag())
     return Call(x, dims, g.flag(), g.flag()) if g.op.endswith(".dim") else Call(x, g.flag())
+
+
+# libtorch's gradient counts one element for an empty list of dims, so only slopes can check ours.
+cases.one(
+    "var.dim",
+    Call(values([1.0, 2.0, 6.0], torch.float64), [], True),
+    differs="the gradient for an empty list of dims is that for no list",
+    expect=values(7.0, torch.float64),
+)
 
 
 def order(g: Draw) -> float:
