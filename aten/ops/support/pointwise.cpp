@@ -1,6 +1,7 @@
 #include "aten/ops/support/pointwise.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "aten/generated/memory_ops.h"
 #include "aten/ops/support/overlap.h"
@@ -32,7 +33,7 @@ int compare_dims(Operands operands, IntArrayRef sizes, int64_t a, int64_t b) {
   return 0;
 }
 
-Tensor allocate_in_operand_order(IntArrayRef sizes, ScalarType dtype, Operands operands) {
+DimVector strides_in_operand_order(IntArrayRef sizes, Operands operands) {
   const int64_t rank = std::ssize(sizes);
   DimVector order = c10::detail::dim_order(MemoryFormat::Contiguous, rank);
   // An insertion sort, since undecided pairs make this no strict weak order.
@@ -46,7 +47,37 @@ Tensor allocate_in_operand_order(IntArrayRef sizes, ScalarType dtype, Operands o
       moving = inner;
     }
   }
-  return allocate_strided(sizes, c10::detail::strides_in_order(sizes, order), dtype);
+  return c10::detail::strides_in_order(sizes, order);
+}
+
+// libtorch orders the dims after it has converted the operands, and a converted copy has no gaps
+// and is not expanded. The mask that leads three operands, as in `where`, is not converted.
+Tensor allocate_in_operand_order(IntArrayRef sizes, ScalarType dtype, Operands operands) {
+  const ScalarType common = dtype == kBool ? common_dtype(operands) : dtype;
+  SmallVector<Tensor, 4> geometries;
+  SmallVector<const Tensor*, 4> converted;
+  geometries.reserve(operands.size());
+  for (const Tensor* operand : operands) {
+    const bool is_mask =
+        operands.size() == 3 && converted.empty() && operand->scalar_type() == kBool;
+    if (operand->scalar_type() != common && !is_mask && !operand->is_non_overlapping_and_dense()) {
+      const DimVector dense = strides_in_operand_order(operand->sizes(), {operand});
+      geometries.push_back(make_alias(*operand, operand->sizes(), dense, 0));
+      operand = &geometries.back();
+    }
+    converted.push_back(operand);
+  }
+  return allocate_strided(sizes, strides_in_operand_order(sizes, converted), dtype);
+}
+
+// A dim of size 1 may have any stride. Among broadcast operands, that can reorder the other dims.
+bool is_plainly_contiguous(IntArrayRef sizes, Operands operands) {
+  const auto all = [&](auto holds) { return std::ranges::all_of(operands, holds); };
+  return all([](const Tensor* x) { return x->is_contiguous(); }) &&
+         (all([](const Tensor* x) {
+            return std::ranges::is_sorted(x->strides(), std::greater());
+          }) ||
+          all([&](const Tensor* x) { return x->sizes() == sizes; }));
 }
 
 Tensor result_of_sizes(const Output& out, IntArrayRef sizes, ScalarType dtype, Operands operands) {
@@ -57,10 +88,7 @@ Tensor result_of_sizes(const Output& out, IntArrayRef sizes, ScalarType dtype, O
     }
     if (is_safe) return *destination;
   }
-  const auto is_contiguous = [](const Tensor* operand) { return operand->is_contiguous(); };
-  if (sizes.size() <= 1 || std::ranges::all_of(operands, is_contiguous)) {
-    return allocate(sizes, dtype);
-  }
+  if (sizes.size() <= 1 || is_plainly_contiguous(sizes, operands)) return allocate(sizes, dtype);
   return allocate_in_operand_order(sizes, dtype, operands);
 }
 
