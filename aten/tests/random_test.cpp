@@ -164,6 +164,17 @@ TEST(RandomOperators, DrawNothingWhenTheyThrow) {
   }
 }
 
+TEST(Dropout, DropsTheSameInPlace) {
+  const Tensor x = at::rand({5, 7, 3}).add_(1);
+  const auto seeded = [&](auto drop) {
+    at::manual_seed(2);
+    return Tensor(drop(x.clone(), 0.4, /*train=*/true));
+  };
+  EXPECT_FALSE(at::equal(seeded(at::dropout_), x));
+  EXPECT_TRUE(at::equal(seeded(at::dropout_), seeded(at::dropout)));
+  EXPECT_TRUE(at::equal(seeded(at::feature_dropout_), seeded(at::feature_dropout)));
+}
+
 TEST(Dropout, LeavesItsInputAloneOutsideTraining) {
   const Tensor leaf = torch::rand({3}, torch::requires_grad());
   EXPECT_TRUE(at::dropout(leaf, 0.5, /*train=*/false).is_same(leaf));

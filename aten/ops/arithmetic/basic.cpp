@@ -46,7 +46,10 @@ Tensor ops::rsub(const Output& out, const Tensor& self, const Tensor& other, con
 }
 
 Tensor ops::mul(const Output& out, const Tensor& self, const Tensor& other) {
-  Tensor result = scale_by(out, Dtypes::kAny, kernels::mul, self, other);
+  // libtorch's mul_ alone rounds a number to the dtype of a half tensor.
+  Tensor result = out.is_in_place() && is_number(other)
+                      ? pointwise(out, Dtypes::kAny, kernels::mul, self, other)
+                      : scale_by(out, Dtypes::kAny, kernels::mul, self, other);
   const auto times = [](const Tensor& grad, const Tensor& factor) { return grad * factor; };
   record(node_name(other, "MulBackward0", "MulBackward1"), result, wrt(self, save(other), times),
          wrt(other, save(self), times));

@@ -22,7 +22,7 @@ Tensor ops::addcmul(const Output& out, const Tensor& self, const Tensor& tensor1
   check_factor(out.name(), value, common_dtype({&self, &tensor1, &tensor2}));
   Tensor result = pointwise(out, Dtypes::kNoBool, kernels::addcmul, self, tensor1, tensor2, value);
   const auto times = [value](const Tensor& grad, const Tensor& factor) {
-    return grad * (factor * value);
+    return grad * value * factor;
   };
   record("AddcmulBackward0", result, wrt(self, kPassGrad), wrt(tensor1, save(tensor2), times),
          wrt(tensor2, save(tensor1), times));

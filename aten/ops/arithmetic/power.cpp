@@ -45,7 +45,12 @@ Tensor ops::pow(const Output& out, const Scalar& self, const Tensor& exponent) {
   const ScalarType dtype = compute_dtype(out.name(), Dtypes::kNoBool, {&base, &exponent});
   Tensor result = out.allocate(exponent.sizes(), dtype, {exponent});
   raise(result, base, exponent);
-  record("PowBackward2", result, wrt(exponent, save(base, exponent, kResult), exponent_grad));
+  const auto slope = [x = self.toDouble()](const Tensor& grad, const Tensor& y,
+                                           const Tensor& power) {
+    const Tensor scaled = power * std::log(x);
+    return grad * (x == 0 ? at::where(y >= 0, 0, scaled) : scaled);
+  };
+  record("PowBackward2", result, wrt(exponent, save(exponent, kResult), slope));
   return result;
 }
 

@@ -7,7 +7,9 @@ namespace at {
 Tensor ops::atan2(const Output& out, const Tensor& self, const Tensor& other) {
   Tensor result = pointwise(out, Dtypes::kToFloat, kernels::atan2, self, other);
   record_joint("Atan2Backward0", {result}, {self, other}, save(self, other),
-               [](Backward& step, const Tensor& y, const Tensor& x) {
+               [](Backward& step, const Tensor& rise, const Tensor& run) {
+                 const Tensor y = rise.to(step.grad().scalar_type());
+                 const Tensor x = run.to(step.grad().scalar_type());
                  // The angle of the origin has no slope, and libtorch gives it 0.
                  const Tensor square = y * y + x * x;
                  const Tensor inverse = at::where(square == 0, 0, square.reciprocal());

@@ -8,7 +8,14 @@ namespace {
 using Relation = void (*)(const Tensor& out, const Tensor& self, const Tensor& other);
 
 Tensor relate(const ops::Output& out, Relation kernel, const Tensor& self, const Tensor& other) {
-  return ops::pointwise(out, ops::Dtypes::kToBool, kernel, self, other);
+  Tensor result = ops::pointwise(out, ops::Dtypes::kToBool, kernel, self, other);
+  // In place, the answer is stored as numbers, and libtorch links those to `other` too.
+  if (out.is_in_place() && self.is_floating_point() && ops::needs_grad(other)) {
+    result = result.to(self.scalar_type());
+    const auto zero = [](const Tensor& grad) { return at::zeros_like(grad); };
+    ops::record("CompareBackward", result, ops::wrt(self, zero), ops::wrt(other, zero));
+  }
+  return result;
 }
 
 Tensor close_elements(const char* op, const Tensor& self, const Tensor& other, double rtol,

@@ -53,7 +53,7 @@ Tensor normal_of_tensors(const ops::Output& out, const char* node, const Tensor&
   const DimVector sizes = ops::broadcast_sizes(out.name(), mean.sizes(), std.sizes());
   Tensor result =
       fill_normal(out.name(), noise_target(out, sizes, dtype, mean, std), 0, 1, generator);
-  {
+  if (result.numel() > 0) {
     const NoGradGuard no_grad;
     result.mul_(std).add_(mean);
   }
