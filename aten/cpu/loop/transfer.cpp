@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
+
+#include "aten/cpu/loop/vector_moves.h"
 
 namespace at::cpu {
 namespace {
@@ -24,6 +27,10 @@ void visit_itemsize(size_t itemsize, const Visitor& visit) {
 
 // Both tiles have the same dtype.
 void move_elements(const Tile& to, const Tile& from, TileSize size) {
+  if (size.rows > 1 && elementSize(to.dtype) >= 4 && to.column_stride == 1 &&
+      from.column_stride > 1 && from.row_stride == 1) {
+    return move_transposed(to, from, size);
+  }
   visit_itemsize(elementSize(to.dtype), [&]<typename Bits>() {
     const int64_t to_step = to.column_stride;
     const int64_t from_step = from.column_stride;
@@ -34,6 +41,8 @@ void move_elements(const Tile& to, const Tile& from, TileSize size) {
         std::memcpy(target, source, size.columns * sizeof(Bits));
       } else if (to_step == 1 && from_step == 0) {
         repeat_element(target, source, sizeof(Bits), size.columns);
+      } else if (to_step == 1 && from_step == -1) {
+        std::reverse_copy(source + 1 - size.columns, source + 1, target);
       } else {
         for (int64_t c = 0; c < size.columns; ++c) target[c * to_step] = source[c * from_step];
       }
@@ -69,10 +78,11 @@ void convert_row(Tile to, Tile from, int64_t columns) {
 
 void convert(void* to, ScalarType to_dtype, const void* from, ScalarType from_dtype,
              int64_t count) {
+  const int64_t done = count > 1 ? convert_leading(to, to_dtype, from, from_dtype, count) : 0;
   visit_type(to_dtype, [&]<typename To>() {
     visit_type(from_dtype, [&]<typename From>() {
       const auto* source = static_cast<const From*>(from);
-      std::transform(source, source + count, static_cast<To*>(to),
+      std::transform(source + done, source + count, static_cast<To*>(to) + done,
                      [](From value) { return c10::detail::convert_element<To>(value); });
     });
   });
@@ -82,7 +92,8 @@ void repeat_element(void* to, const void* value, size_t itemsize, int64_t count)
   visit_itemsize(itemsize, [&]<typename Bits>() {
     Bits bits;
     std::memcpy(&bits, value, sizeof bits);
-    std::fill_n(static_cast<Bits*>(to), count, bits);
+    constexpr uint64_t kOneInEachElement = UINT64_MAX / std::numeric_limits<Bits>::max();
+    fill_bytes(to, bits * kOneInEachElement, count * sizeof bits);
   });
 }
 
