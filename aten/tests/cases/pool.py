@@ -1,0 +1,84 @@
+"""Average and max pooling."""
+
+import torch
+
+from harness import Call, Draw, Family, Operand, values
+
+cases = Family()
+
+
+def rank_of(op: str) -> int:
+    return next(int(character) for character in op if character.isdigit())
+
+
+def image(g: Draw, dtype: torch.dtype | None = None) -> Operand:
+    batch = [g.integer(0 if g.rarely() else 1, 3)] * (g.integer(0, 1) + g.rarely())
+    extent = g.integers(rank_of(g.op), 4, 9 if rank_of(g.op) < 3 else 5)
+    shape = [*batch, g.choice(1, 2, 3, 5, 17), *extent]
+    # libtorch refuses a volume without a batch whose strides look channels-last. Taper takes it.
+    layout = "contiguous" if g.op.startswith("max_pool3d") and not batch else None
+    return g.tensor(shape, dtype or g.float_dtype(), layout=layout)
+
+
+def window(g: Draw, dilated: bool) -> list[list[int]]:
+    """The kernel size, stride, padding and perhaps dilation."""
+    count = g.choice(1, rank_of(g.op))
+    kernel = g.integers(count, 0 if g.rarely() else 1, 3)
+    stride = g.choice([], g.integers(count, 0 if g.rarely() else 1, 3))
+    padding = [g.integer(0, size // 2) + g.rarely() for size in kernel]
+    return [kernel, stride, padding] + [g.integers(count, 1, 2)] * dilated
+
+
+def pooled(self: Operand, kernel: int) -> list[int]:
+    return [*self.shape[:-2], *(size // kernel for size in self.shape[-2:])]
+
+
+@cases.of("avg_pool1d avg_pool2d avg_pool3d", count=50)
+def average(g: Draw) -> Call:
+    dtype = g.choice(torch.float32, torch.float64, torch.int64) if g.op == "avg_pool3d" else None
+    divisor = [] if g.op == "avg_pool1d" else [g.maybe(g.integer(0 if g.rarely() else 1, 5), 0.3)]
+    return Call(image(g, dtype), *window(g, False), g.flag(), g.flag(), *divisor)
+
+
+@cases.of(
+    "adaptive_avg_pool1d adaptive_avg_pool2d adaptive_avg_pool3d _adaptive_avg_pool2d "
+    "_adaptive_avg_pool3d adaptive_max_pool2d"
+)
+def adaptive(g: Draw) -> Call:
+    return Call(image(g), g.integers(rank_of(g.op) + g.rarely(), 1, g.choice(1, 4, 11)))
+
+
+@cases.of(
+    "max_pool1d max_pool2d max_pool3d max_pool2d_with_indices max_pool3d_with_indices", count=40
+)
+def maximum(g: Draw) -> Call:
+    dtype = g.dtype() if g.flag(0.3) else None
+    return Call(image(g, dtype), *window(g, True), g.flag())
+
+
+@cases.of("avg_pool2d_backward _adaptive_avg_pool2d_backward")
+def average_backward(g: Draw) -> Call:
+    self, kernel = image(g, g.choice(torch.float32, torch.float64)), g.integer(1, 3)
+    grad = g.tensor(pooled(self, kernel), self.dtype)
+    self = g.like(self, grad=False)
+    if g.op == "avg_pool2d_backward":
+        return Call(grad, self, [kernel], [], [0], False, g.flag(), g.maybe(g.integer(1, 5)))
+    return Call(grad, self)
+
+
+@cases.of("max_pool2d_with_indices_backward")
+def maximum_backward(g: Draw) -> Call:
+    self, kernel = image(g, g.choice(torch.float32, torch.float64)), g.integer(1, 3)
+    grad = g.tensor(pooled(self, kernel), self.dtype)
+    indices = g.indices(grad.shape, self.shape[-1] * self.shape[-2], invalid=False)
+    return Call(grad, g.like(self, grad=False), [kernel], [], [0], [1], False, indices)
+
+
+@cases.of("max_unpool2d")
+def unpool(g: Draw) -> Call:
+    self = image(g)
+    size = [extent + g.integer(0, 3) for extent in self.shape[-2:]]
+    return Call(self, g.distinct_indices(self.shape, size[0] * size[1]), size)
+
+
+cases.one("max_pool2d", Call(values([[[2**60, 2**60 - 2**20], [-1, 0]]]), [2]))
