@@ -59,7 +59,7 @@ Tensor pad_from_border(const char* op, const Tensor& self, IntArrayRef pad, int6
                 " leaves nothing of sizes ", self.sizes());
     result = result.index_select(margin.dim, source_positions(margin, border));
   }
-  const bool keeps_format = border != Border::kCircular && self.dim() == rank + 2;
+  const bool keeps_format = border != Border::kCircular && (self.dim() == rank + 2 || rank == 3);
   return keeps_format ? result.contiguous(self.suggest_memory_format()) : result;
 }
 
