@@ -98,16 +98,13 @@ void add_runs(SliceBlock block, Terms<T> terms) {
 template <typename T>
 void add_as(const SlicePlan& plan, Terms<T> terms, bool clears) {
   const Axis& run = plan.run();
-  const T alpha = terms.alpha;
+  const auto add = [alpha = terms.alpha](T& element, T value)
+                       HWY_ATTR { element += alpha * value; };
   const bool is_plain = terms.sources == nullptr && terms.weights == nullptr;
   const Clear in_advance = clears ? Clear::kAll : Clear::kNo;
   const Clear on_the_way = clears ? Clear::kUnwritten : Clear::kNo;
   if (run.size == 1 && is_plain) {
-    plan.write(in_advance, [=](const SliceBlock& block) HWY_ATTR {
-      for_each_pick(block, [=](char* element, const char* value) HWY_ATTR {
-        *reinterpret_cast<T*>(element) += alpha * *reinterpret_cast<const T*>(value);
-      });
-    });
+    plan.write(in_advance, [=](const SliceBlock& block) HWY_ATTR { for_each_pick<T>(block, add); });
   } else if (has_dense_runs(run, sizeof(T))) {
     plan.write(on_the_way,
                [=](const SliceBlock& block) HWY_ATTR { add_runs<Run::kDense>(block, terms); });
@@ -116,9 +113,8 @@ void add_as(const SlicePlan& plan, Terms<T> terms, bool clears) {
                [=](const SliceBlock& block) HWY_ATTR { add_runs<Run::kRepeated>(block, terms); });
   } else {
     TORCH_INTERNAL_ASSERT(is_plain, "sources and weights need contiguous rows");
-    plan.write(in_advance, [=](const SliceBlock& block) HWY_ATTR {
-      for_each_element<T>(block, [=](T& element, T value) HWY_ATTR { element += alpha * value; });
-    });
+    plan.write(in_advance,
+               [=](const SliceBlock& block) HWY_ATTR { for_each_element<T>(block, add); });
   }
 }
 

@@ -40,11 +40,11 @@ void move_runs(const SliceBlock& block, int64_t bytes) {
 
 template <Towards kTowards, typename Bits>
 void move_elements(const SliceBlock& block) {
-  const auto move = [](char* table, char* values) {
-    move_bytes<kTowards>(table, values, sizeof(Bits));
+  const auto move = [](Bits& element, Bits& value) {
+    kTowards == Towards::kTable ? element = value : value = element;
   };
-  if (block.run.size == 1) return for_each_pick(block, move);
-  for_each_element<char>(block, [=](char& element, char& value) { move(&element, &value); });
+  if (block.run.size == 1) return for_each_pick<Bits>(block, move);
+  for_each_element<Bits>(block, move);
 }
 
 template <Towards kTowards>

@@ -20,17 +20,16 @@ class Lookahead {
  public:
   explicit Lookahead(int64_t slice_bytes)
       : bytes_(std::min(slice_bytes, kMostBytes)),
-        picks_(std::clamp<int64_t>(kBytesInFlight / (bytes_ + kLine), 2, 16)) {}
+        picks_(std::clamp<int64_t>(kBytesInFlight / (bytes_ + kCacheLine), 2, 16)) {}
 
   int64_t picks() const { return picks_; }
 
   C10_ALWAYS_INLINE void fetch(const char* slice) const {
-    for (int64_t at = 0; at < bytes_; at += kLine) __builtin_prefetch(slice + at);
+    for (int64_t at = 0; at < bytes_; at += kCacheLine) __builtin_prefetch(slice + at);
     __builtin_prefetch(slice + bytes_ - 1);
   }
 
  private:
-  static constexpr int64_t kLine = 64;
   // The hardware follows a longer slice by itself.
   static constexpr int64_t kMostBytes = 512;
   static constexpr int64_t kBytesInFlight = 2048;
@@ -39,28 +38,38 @@ class Lookahead {
   int64_t picks_;
 };
 
-// Calls visit(table slice, values slice) for each pick. For blocks whose runs are one element.
-template <typename Visit>
+// Calls visit(table element, value) for each pick. For blocks whose runs are one element.
+template <typename T, typename Visit>
 C10_ALWAYS_INLINE void for_each_pick(SliceBlock block, Visit visit) {
   const Axis pick = block.pick;
+  const auto at = [](char* base, int64_t offset) -> T& {
+    return *reinterpret_cast<T*>(base + offset);
+  };
+  const bool is_dense = pick.table == sizeof(T) && pick.values == sizeof(T) && pick.rows == 1;
   for (int64_t b = 0; b < block.batch.size; ++b) {
     char* const table = block.table + b * block.batch.table;
     char* const values = block.values + b * block.batch.values;
     const int64_t* const rows = block.rows + b * block.batch.rows;
+    block.fetch_batch_after(table);
     if (block.positions != nullptr) {
       for (int64_t i = 0; i < pick.size; ++i) {
-        visit(table + rows[i] * pick.table, values + block.positions[i] * pick.values);
+        visit(at(table, rows[i] * pick.table), at(values, block.positions[i] * pick.values));
       }
-    } else {
+    } else if (is_dense) {
 #pragma GCC unroll 4
       for (int64_t i = 0; i < pick.size; ++i) {
-        visit(table + rows[i * pick.rows] * pick.table, values + i * pick.values);
+        visit(at(table, rows[i] * sizeof(T)), at(values, i * sizeof(T)));
+      }
+    } else {
+      for (int64_t i = 0; i < pick.size; ++i) {
+        visit(at(table, rows[i * pick.rows] * pick.table), at(values, i * pick.values));
       }
     }
   }
 }
 
-// The same for longer runs, all of whose elements lie in the same row.
+// Calls visit(table slice, values slice) for each pick of a longer run, all of whose elements lie
+// in the same row.
 template <typename Visit>
 C10_ALWAYS_INLINE void for_each_run(SliceBlock block, Visit visit) {
   const Axis pick = block.pick;

@@ -112,6 +112,11 @@ SlicePlan::SlicePlan(const Array& table, int64_t dim, const Array& rows, const A
   for (const Axis& axis : outer_) batch_count_ *= axis.size;
   if (!outer_.empty()) whole_.batch = take_innermost();
   whole_.is_far = matrix_bytes() * batch_count_ > kSecondLevelBytes;
+  const bool is_covered = whole_.pick.size * kCacheLine >= matrix_bytes();
+  if (whole_.is_far && is_covered && whole_.batch.size > 1 && matrix_bytes() > 4 * kCacheLine &&
+      matrix_bytes() < kSecondLevelBytes / 2) {
+    whole_.batch_bytes_to_fetch = matrix_bytes();
+  }
 }
 
 int SlicePlan::useful_threads(bool clears) const {
@@ -235,7 +240,10 @@ void SlicePlan::write(Clear clear, Loop loop) const {
       matrix_bytes() > kSecondLevelBytes && whole_.pick.table >= kWideRowBytes;
   if (clears && !is_worth_flags) clear = Clear::kAll;
 
-  parallel_team(useful_threads(clears), [&](const Team& team) {
+  // Sorting out narrow rows by their owners costs as much as writing them, if they are at hand.
+  const bool is_quick = batch_count_ == 1 && !whole_.is_far && whole_.run.size * itemsize_ <= 8;
+
+  parallel_team(is_quick ? 1 : useful_threads(clears), [&](const Team& team) {
     if (shares_batches_evenly(team.size())) {
       const Range batches{share_start(batch_count_, team.index(), team.size()),
                           share_start(batch_count_, team.index() + 1, team.size())};

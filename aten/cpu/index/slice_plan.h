@@ -13,6 +13,8 @@
 
 namespace at::cpu {
 
+inline constexpr int64_t kCacheLine = 64;
+
 // One loop and its strides: in bytes for the table and the values, and in elements for the rows.
 struct Axis {
   int64_t size = 1;
@@ -35,9 +37,16 @@ struct SliceBlock {
   uint8_t* is_written = nullptr;
   // Whether the table is too large to expect its rows in the cache.
   bool is_far = false;
+  // If not 0, the picks touch most of this many bytes of each batch, but in no order.
+  int64_t batch_bytes_to_fetch = 0;
 
   int64_t position(int64_t i) const { return positions != nullptr ? positions[i] : i; }
   void advance(const Axis& axis, int64_t steps);
+  void fetch_batch_after(const char* current) const {
+    for (int64_t at = 0; at < batch_bytes_to_fetch; at += kCacheLine) {
+      __builtin_prefetch(current + batch.table + at, /*rw=*/0, /*locality=*/2);
+    }
+  }
 };
 
 // How a contiguous table that starts uninitialised gets its zeros.

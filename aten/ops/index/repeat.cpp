@@ -12,6 +12,18 @@ void check_output_size(std::optional<int64_t> output_size, int64_t total) {
               " but got ", *output_size);
 }
 
+Tensor repeated_positions(const Tensor& repeats, std::optional<int64_t> output_size) {
+  TORCH_CHECK(repeats.dim() == 1, kOp, ": repeats must be a vector, got sizes ", repeats.sizes());
+  const ScalarType dtype = repeats.scalar_type();
+  if (!isIntegralType(dtype, /*includeBool=*/false)) ops::fail_dtype(kOp, dtype);
+  const Tensor counts = repeats.to(kLong).contiguous();
+  const int64_t total = kernels::total_repeats(counts);
+  if (counts.numel() > 0) check_output_size(output_size, total);
+  Tensor positions = ops::allocate(total, kLong);
+  kernels::repeat_positions(positions, counts);
+  return positions;
+}
+
 struct Repeated {
   Tensor input;
   int64_t dim;
@@ -27,15 +39,7 @@ Repeated choose_dim(const Tensor& self, std::optional<int64_t> dim) {
 }  // namespace
 
 Tensor ops::repeat_interleave(const Tensor& repeats, std::optional<int64_t> output_size) {
-  TORCH_CHECK(repeats.dim() == 1, kOp, ": repeats must be a vector, got sizes ", repeats.sizes());
-  const ScalarType dtype = repeats.scalar_type();
-  if (dtype != kLong && dtype != kInt) fail_dtype(kOp, dtype);
-  const Tensor counts = repeats.to(kLong).contiguous();
-  const int64_t total = kernels::total_repeats(counts);
-  if (counts.numel() > 0) check_output_size(output_size, total);
-  const Tensor positions = allocate(total, kLong);
-  kernels::repeat_positions(positions, counts);
-  return positions.to(dtype);
+  return repeated_positions(repeats, output_size).to(repeats.scalar_type());
 }
 
 Tensor ops::repeat_interleave(const Tensor& self, const Tensor& repeats, std::optional<int64_t> dim,
@@ -45,8 +49,7 @@ Tensor ops::repeat_interleave(const Tensor& self, const Tensor& repeats, std::op
   TORCH_CHECK(repeats.dim() <= 1 && (repeats.numel() == 1 || repeats.numel() == size), kOp,
               ": repeats must be one number or a vector of size ", size, ", got sizes ",
               repeats.sizes());
-  if (size == 0) return input.clone();
-  return input.index_select(along, ops::repeat_interleave(repeats.expand(size), output_size));
+  return input.index_select(along, repeated_positions(repeats.expand(size), output_size));
 }
 
 Tensor ops::repeat_interleave(const Tensor& self, int64_t repeats, std::optional<int64_t> dim,

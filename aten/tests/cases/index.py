@@ -4,7 +4,7 @@ import math
 
 import torch
 
-from harness import THROWS, Call, Draw, Family, Operand, values
+from harness import DTYPES, THROWS, Call, Draw, Family, Operand, values
 
 cases = Family(same_bits=True)
 
@@ -173,7 +173,10 @@ def gather(g: Draw) -> Call:
 
 
 def scatter_call(g: Draw, *extras: object, dtype: torch.dtype | None = None) -> Call:
-    self = g.tensor(g.shape(large=g.op != "scatter.src"), dtype)
+    # libtorch's gradient of a product divides by self, which makes NaN of an infinity.
+    self = g.tensor(
+        g.shape(large=g.op != "scatter.src"), dtype, special=0 if "prod" in extras else 0.1
+    )
     dim = g.dim(self.rank)
     index = element_index(g, self, dim, distinct=g.op == "scatter.src")
     if g.op.startswith("scatter.value"):
@@ -196,7 +199,9 @@ def scatter_by_name(g: Draw) -> Call:
 @cases.of("scatter_reduce.two", count=150, tolerance=4)
 def scatter_reduce(g: Draw) -> Call:
     reduce = "add" if g.rarely() else g.choice("sum", "prod", "mean", "amax", "amin")
-    return scatter_call(g, reduce, g.optional(g.flag()))
+    # Long products leave the range of a half, at points that depend on the order.
+    dtype = g.dtype([dtype for dtype in DTYPES if reduce != "prod" or dtype != torch.float16])
+    return scatter_call(g, reduce, g.optional(g.flag()), dtype=dtype)
 
 
 for zeros in ([0.0, 3.0, 2.0], [0.0, 0.0, 2.0]):
@@ -280,7 +285,9 @@ def one_hot(g: Draw) -> Call:
 
 
 def repeats(g: Draw, shape: list[int]) -> Operand:
-    return g.tensor(shape, index_dtype(g), -1 if g.rarely() else 0, 3, special=0)
+    return g.tensor(
+        shape, g.dtype() if g.flag(0.2) else index_dtype(g), -1 if g.rarely() else 0, 3, special=0
+    )
 
 
 @cases.of("repeat_interleave.Tensor", tolerance=0)
