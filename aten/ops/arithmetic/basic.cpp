@@ -1,6 +1,7 @@
 // Addition, subtraction, multiplication and true division.
 
 #include "aten/ops/arithmetic/operands.h"
+#include "aten/ops/sparse/hooks.h"
 
 namespace at {
 namespace {
@@ -20,7 +21,10 @@ void check_alpha(const char* op, const Scalar& alpha, const Tensor& self, const 
 Tensor add_scaled(const ops::Output& out, const char* node, const Tensor& self, const Tensor& other,
                   const Scalar& alpha) {
   using ops::wrt;
-  Tensor result = ops::pointwise(out, ops::Dtypes::kAny, kernels::add, self, other, alpha);
+  const ops::SparseHooks* const sparse = ops::sparse_hooks(self, other);
+  Tensor result = sparse != nullptr
+                      ? sparse->add(out, self, other, alpha)
+                      : ops::pointwise(out, ops::Dtypes::kAny, kernels::add, self, other, alpha);
   ops::record(node, result, wrt(self, ops::kPassGrad), wrt(other, [alpha](const Tensor& grad) {
                 return alpha.equal(1) ? grad : grad * alpha;
               }));
@@ -46,10 +50,15 @@ Tensor ops::rsub(const Output& out, const Tensor& self, const Tensor& other, con
 }
 
 Tensor ops::mul(const Output& out, const Tensor& self, const Tensor& other) {
-  // libtorch's mul_ alone rounds a number to the dtype of a half tensor.
-  Tensor result = out.is_in_place() && is_number(other)
-                      ? pointwise(out, Dtypes::kAny, kernels::mul, self, other)
-                      : scale_by(out, Dtypes::kAny, kernels::mul, self, other);
+  Tensor result;
+  if (const SparseHooks* sparse = sparse_hooks(self, other)) {
+    result = sparse->scale(out, self, other, Scaling::kMultiply);
+  } else if (out.is_in_place() && is_number(other)) {
+    // libtorch's mul_ alone rounds a number to the dtype of a half tensor.
+    result = pointwise(out, Dtypes::kAny, kernels::mul, self, other);
+  } else {
+    result = scale_by(out, Dtypes::kAny, kernels::mul, self, other);
+  }
   const auto times = [](const Tensor& grad, const Tensor& factor) { return grad * factor; };
   record(node_name(other, "MulBackward0", "MulBackward1"), result, wrt(self, save(other), times),
          wrt(other, save(self), times));
@@ -57,7 +66,9 @@ Tensor ops::mul(const Output& out, const Tensor& self, const Tensor& other) {
 }
 
 Tensor ops::div(const Output& out, const Tensor& self, const Tensor& other) {
-  Tensor result = scale_by(out, Dtypes::kToFloat, kernels::div, self, other);
+  const SparseHooks* const sparse = sparse_hooks(self, other);
+  Tensor result = sparse != nullptr ? sparse->scale(out, self, other, Scaling::kDivide)
+                                    : scale_by(out, Dtypes::kToFloat, kernels::div, self, other);
   record(node_name(other, "DivBackward0", "DivBackward1"), result,
          wrt(self, save(other), [](const Tensor& grad, const Tensor& y) { return grad / y; }),
          wrt(other, save(self, other), [](const Tensor& grad, const Tensor& x, const Tensor& y) {

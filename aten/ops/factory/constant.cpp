@@ -2,6 +2,7 @@
 
 #include "aten/generated/factory_ops.h"
 #include "aten/generated/memory_ops.h"
+#include "aten/ops/sparse/hooks.h"
 
 namespace at {
 namespace {
@@ -40,6 +41,7 @@ Tensor ops::scalar_tensor(const Scalar& s, TensorOptions options) {
 
 Tensor ops::zeros_like(const Tensor& self, TensorOptions options,
                        std::optional<MemoryFormat> memory_format) {
+  if (const SparseHooks* sparse = sparse_hooks(self)) return sparse->zeros_like(self, options);
   return filled("zeros_like", at::empty_like(self, options, memory_format), 0);
 }
 

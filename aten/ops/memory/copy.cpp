@@ -1,6 +1,7 @@
 // Copying and converting tensors.
 
 #include "aten/generated/memory_ops.h"
+#include "aten/ops/sparse/hooks.h"
 #include "aten/ops/support/overlap.h"
 
 namespace at {
@@ -8,8 +9,10 @@ namespace {
 
 Tensor copy_as(const char* node, const Tensor& self, TensorOptions options,
                std::optional<MemoryFormat> format) {
-  Tensor result = ops::empty_like(self, options, format);
-  kernels::copy_elements(result, self);
+  const ops::SparseHooks* const sparse = ops::sparse_hooks(self);
+  Tensor result =
+      sparse != nullptr ? sparse->copy(self, options) : ops::empty_like(self, options, format);
+  if (sparse == nullptr) kernels::copy_elements(result, self);
   ops::record(node, result, ops::wrt(self, ops::kPassGrad));
   return result;
 }

@@ -1,6 +1,7 @@
 // Filling a tensor with one number, and reading one out.
 
 #include "aten/generated/memory_ops.h"
+#include "aten/ops/sparse/hooks.h"
 #include "aten/ops/support/overlap.h"
 
 namespace at {
@@ -33,7 +34,10 @@ Tensor ops::fill(const Output& out, const Tensor& self, const Tensor& value) {
   return result;
 }
 
-Tensor ops::zero_(const Output& out, const Tensor& self) { return ops::fill(out, self, 0); }
+Tensor ops::zero_(const Output& out, const Tensor& self) {
+  if (const SparseHooks* sparse = sparse_hooks(self)) return sparse->zeros_like(self, {});
+  return ops::fill(out, self, 0);
+}
 
 Scalar ops::item(const Tensor& self) {
   TORCH_CHECK(self.numel() == 1, "item: a Tensor with ", self.numel(),

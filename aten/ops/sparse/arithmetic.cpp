@@ -1,0 +1,72 @@
+// The arithmetic that accumulating and applying sparse gradients needs.
+
+#include "aten/generated/sparse_ops.h"
+#include "aten/ops/sparse/coo.h"
+
+namespace at::ops {
+namespace {
+
+Tensor add_to_dense(const Output& out, const Tensor& dense, const Entries& entries,
+                    const Scalar& alpha) {
+  const EntrySlices slices(out.name(), dense.sizes(), entries.indices);
+  const ScalarType dtype = promoteTypes(dense.scalar_type(), entries.values.scalar_type());
+  const Tensor start = dense.detach().to(dtype);
+  const Tensor values = entries.values.to(dtype);
+  const Output target = dtype == dense.scalar_type() ? out : Output(out.name());
+  return put_slices(out.name(), contiguous_copy_of(target, start, {slices.rows, values}), start,
+                    slices.slicing, slices.rows, {values, /*accumulates=*/true, alpha});
+}
+
+}  // namespace
+
+Tensor Coo::add(const Output& out, const Tensor& self, const Tensor& other,
+                const Scalar& alpha) const {
+  const char* const op = out.name();
+  TORCH_CHECK(other.is_sparse(), op,
+              ": add(sparse, dense) is not supported. Use add(dense, sparse) instead.");
+  TORCH_CHECK(self.sizes() == other.sizes(), op,
+              ": a sparse operand does not broadcast, got sizes ", self.sizes(), " and ",
+              other.sizes());
+  const Entries& second = entries_of(op, other);
+  if (!self.is_sparse()) return add_to_dense(out, self, second, alpha);
+
+  const Entries& first = entries_of(op, self);
+  const ScalarType dtype = promoteTypes(self.scalar_type(), other.scalar_type());
+  const Tensor scaled =
+      alpha.equal(1) ? second.values : second.values.to(dtype) * wrap(alpha).to(dtype);
+  // A tensor without entries fits any split into sparse and dense dims.
+  if (second.values.sizes()[0] == 0) return sparse_hooks(self)->copy(self, dtype);
+  if (first.values.sizes()[0] == 0) {
+    return make_sparse(self.sizes(),
+                       {second.indices.clone(), scaled.to(dtype).clone(), second.is_coalesced});
+  }
+  TORCH_CHECK(first.values.dim() == second.values.dim(), op,
+              ": sparse operands must have the same number of dense dimensions, got ",
+              first.values.dim() - 1, " and ", second.values.dim() - 1);
+  const Tensor sum = make_sparse(self.sizes(), {at::cat({first.indices, second.indices}, 1),
+                                                at::cat({first.values, scaled}), false});
+  return first.is_coalesced && second.is_coalesced ? coalesced(op, sum) : sum;
+}
+
+Tensor Coo::scale(const Output& out, const Tensor& self, const Tensor& other, Scaling how) const {
+  const bool multiplies = how == Scaling::kMultiply;
+  const Tensor& sparse = self.is_sparse() ? self : other;
+  const Tensor& factor = self.is_sparse() ? other : self;
+  TORCH_CHECK_NOT_IMPLEMENTED(
+      !factor.is_sparse() && factor.dim() == 0 && (multiplies || self.is_sparse()), out.name(),
+      ": a sparse tensor can only be scaled by a number, got ", self.layout(), self.sizes(),
+      " and ", other.layout(), other.sizes());
+  const bool is_tracked = needs_grad(self, other);
+  const NoGradGuard no_grad;
+  const Tensor& values = entries_.values;
+  if (out.is_in_place() && self.is_sparse() && !is_tracked && values.is_contiguous()) {
+    // Tensors that share these values, such as data() and _values(), must see the change.
+    multiplies ? values.mul_(factor) : values.div_(factor);
+    return self;
+  }
+  return make_sparse(sparse.sizes(),
+                     {entries_.indices.clone(), multiplies ? values * factor : values / factor,
+                      entries_.is_coalesced});
+}
+
+}  // namespace at::ops

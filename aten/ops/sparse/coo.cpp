@@ -1,0 +1,79 @@
+#include "aten/ops/sparse/coo.h"
+
+#include "aten/generated/index_ops.h"
+#include "aten/ops/index/rows.h"
+
+namespace at::ops {
+
+Coo::Coo(const Entries& entries)
+    : entries_{entries.indices.detach(), entries.values.detach(),
+               entries.is_coalesced || entries.values.sizes()[0] < 2} {}
+
+std::unique_ptr<c10::detail::TensorPayload> Coo::share() const {
+  return std::make_unique<Coo>(entries_);
+}
+
+Tensor Coo::copy(const Tensor& self, const TensorOptions& options) const {
+  TORCH_CHECK(options.layout_opt().value_or(kSparse) == kSparse,
+              "to: a sparse tensor cannot change its layout. Use to_dense().");
+  const ScalarType dtype = options.dtype_opt().value_or(self.dtype()).toScalarType();
+  return make_sparse(
+      self.sizes(),
+      {entries_.indices.clone(), entries_.values.to(dtype, /*non_blocking=*/false, /*copy=*/true),
+       entries_.is_coalesced});
+}
+
+Tensor Coo::zeros_like(const Tensor& self, const TensorOptions& options) const {
+  const TensorOptions merged = self.options().merge_in(options);
+  if (merged.layout() == kStrided) return at::zeros(self.sizes(), merged);
+  return make_empty_sparse(self.sizes(), entries_.indices.sizes()[0],
+                           checked_dtype("zeros_like", merged.layout(kStrided)));
+}
+
+const Entries& entries_of(const char* op, const Tensor& tensor) {
+  TORCH_CHECK(tensor.is_sparse(), op, ": expected a sparse tensor, got the layout ",
+              tensor.layout());
+  return static_cast<const Coo*>(sparse_hooks(tensor))->entries();
+}
+
+Tensor make_sparse(IntArrayRef sizes, const Entries& entries) {
+  c10::detail::checked_numel(sizes);
+  // The empty storage only holds the version counter.
+  Tensor result = allocate(0, entries.values.scalar_type());
+  TensorImpl& impl = *result.unsafeGetTensorImpl();
+  impl.set_geometry(sizes, DimVector(sizes.size(), 0), 0);
+  impl.set_payload(kSparse, std::make_unique<Coo>(entries));
+  return result;
+}
+
+Tensor make_empty_sparse(IntArrayRef sizes, int64_t sparse_dim, ScalarType dtype) {
+  DimVector value_sizes(sizes.slice(sparse_dim));
+  value_sizes.insert(value_sizes.begin(), 0);
+  return make_sparse(sizes, {allocate({sparse_dim, 0}, kLong), allocate(value_sizes, dtype), true});
+}
+
+Tensor coalesced(const char* op, const Tensor& sparse) {
+  const Entries& entries = entries_of(op, sparse);
+  const int64_t sparse_dim = entries.indices.sizes()[0];
+  const auto [rows, entry_of] = at::_unique(EntrySlices(op, sparse.sizes(), entries.indices).rows,
+                                            /*sorted=*/true, /*return_inverse=*/true);
+  const Tensor indices = allocate({sparse_dim, rows.numel()}, kLong);
+  kernels::unravel_positions(indices.t(), rows, sparse.sizes().slice(0, sparse_dim));
+  DimVector sizes(entries.values.sizes());
+  sizes[0] = rows.numel();
+  return make_sparse(
+      sparse.sizes(),
+      {indices, sum_slices(entries.values, Slicing::along(sizes, 0), entry_of), true});
+}
+
+EntrySlices::EntrySlices(const char* op, IntArrayRef sizes, const Tensor& indices)
+    : slicing{DimVector(sizes), {}, 0} {
+  for (int64_t d = 0; d < indices.sizes()[0]; ++d) {
+    const Tensor coordinates = checked_rows({op, d, sizes[d], Negative::kFails}, indices[d]);
+    rows = d == 0 ? coordinates : coordinates.add(rows, sizes[d]);
+    slicing.dims.push_back(d);
+  }
+  if (!rows.defined()) rows = indices.new_zeros(indices.sizes()[1]);
+}
+
+}  // namespace at::ops
