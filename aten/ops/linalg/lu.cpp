@@ -74,7 +74,8 @@ Tensor det_backward(const Tensor& grad, const Tensor& a, const Tensor& det) {
 
 std::tuple<Tensor, Tensor> ops::linalg_lu_factor(const Tensor& A, bool pivot) {
   check_matrices("linalg_lu_factor", "A", A);
-  TORCH_CHECK(pivot, "linalg_lu_factor: LU without pivoting is not implemented on the CPU");
+  TORCH_CHECK(pivot || A.numel() == 0,
+              "linalg_lu_factor: LU without pivoting is not implemented on the CPU");
   const auto [lu, pivots, first_zero] = factor(A);
   TORCH_CHECK(first_zero.position == 0, "linalg_lu_factor: ", first_zero.matrix, "U[",
               first_zero.position, ",", first_zero.position,

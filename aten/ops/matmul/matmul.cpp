@@ -83,6 +83,7 @@ Tensor ops::addmv(const Output& out, const Tensor& self, const Tensor& mat, cons
 Tensor ops::dot(const Output& out, const Tensor& self, const Tensor& tensor) {
   check_rank(out.name(), "self", self, 1);
   check_rank(out.name(), "tensor", tensor, 1);
+  if (self.scalar_type() == kBool) fail_dtype(out.name(), kBool);
   return multiply(out, "DotBackward0", {self}, {tensor});
 }
 
@@ -120,13 +121,12 @@ Tensor ops::addr(const Tensor& self, const Tensor& vec1, const Tensor& vec2, con
   check_addr_factor("beta", beta, dtype);
   check_addr_factor("alpha", alpha, dtype);
 
-  const ScalarType wide = isReducedFloatingType(dtype) ? kFloat : dtype;
-  const Tensor product = at::outer(vec1.to(wide), vec2.to(wide));
+  const Tensor addend = self.to(dtype);
   // With beta == 0, NaN in `self` is ignored, and its gradient is zero.
-  const Tensor addend = self.to(wide);
-  const Tensor scaled = beta.equal(0) ? addend.masked_fill(at::ones({}, kBool), 0)
-                                      : addend * at::scalar_tensor(beta, wide);
-  return at::add(scaled, product, alpha).to(dtype);
+  const Tensor scaled = beta.equal(0)
+                            ? at::where(at::zeros({}, kBool), addend, at::zeros({}, dtype))
+                            : addend * at::scalar_tensor(beta, dtype);
+  return scaled + at::outer(vec1.to(dtype) * at::scalar_tensor(alpha, dtype), vec2.to(dtype));
 }
 
 }  // namespace at

@@ -1,5 +1,7 @@
 #include "aten/ops/matmul/product.h"
 
+#include <algorithm>
+
 #include "aten/generated/matmul_ops.h"
 #include "aten/ops/matmul/matrix_sizes.h"
 
@@ -33,6 +35,7 @@ void check_addend(const char* op, const Scaling& scaling, const Tensor& a, IntAr
   check_same_dtype(op, scaling.addend, a);
   TORCH_CHECK(is_expandable_to(scaling.addend.sizes(), sizes), op, ": a tensor of sizes ",
               scaling.addend.sizes(), " cannot be added to a product of sizes ", sizes);
+  if (std::ranges::count(sizes, 0) != 0) return;
   const ScalarType dtype = isReducedFloatingType(a.scalar_type()) ? kFloat : a.scalar_type();
   if (!scaling.beta.equal(1)) check_fits(op, scaling.beta, dtype);
   if (!scaling.alpha.equal(1)) check_fits(op, scaling.alpha, dtype);

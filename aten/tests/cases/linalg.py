@@ -48,6 +48,9 @@ def lu_factor(g: Draw) -> Call:
     return Call(full_rank(g, side(g), side(g)), g.optional(not g.rarely()))
 
 
+cases.one("linalg_lu_factor", Call(values(torch.ones(0, 2, 2)), False))
+
+
 @cases.of("linalg_inv inverse linalg_det det", count=15)
 def square(g: Draw) -> Call:
     rows = side(g)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 
 from harness import Call, Draw, Family, values
-from harness.operands import Operand
+from harness.operands import DTYPES, Operand
 
 # Sums cancel, and each library adds their terms in its own order.
 cases = Family(tolerance=4)
@@ -67,6 +67,9 @@ cases.one(
     expect=values([6.0, 6.0]),
     in_place=False,
 )
+cases.one("dot", Call(values([], torch.bool), values([], torch.bool)))
+no_bytes = values(torch.ones(0, 1, 1), torch.uint8)
+cases.one("baddbmm", Call(values([1], torch.uint8), no_bytes, no_bytes, alpha=-0.5))
 cases.one("addmm", Call(values([1.0], torch.float64), values([[2.0]]), values([[3.0]])))
 
 
@@ -95,6 +98,9 @@ def linear(g: Draw) -> Call:
     rows = g.choice([], [m], [m], [m], [g.integer(0, 3), m], [2, m, 3])
     features = [] if g.flag(0.08) else [n]
     bias = g.broadcastable(rows + features) if g.flag(0.2) else features
+    if len(rows) > 1 and 1 in bias:
+        # For a batch, libtorch takes any bias with one long dim as a row.
+        bias = features
     return Call(
         factor(g, [*rows, k], dtype),
         factor(g, [*features, k + g.rarely()], dtype),
@@ -120,9 +126,17 @@ def addr(g: Draw) -> Call:
     return Call(addend, left, right, beta=beta, alpha=alpha)
 
 
+cases.one(
+    "addr",
+    Call(values(torch.ones(2, 2), strides=[1, 2]), values([1.0, 2.0]), values([3.0, 4.0]), beta=0),
+)
+
+
 @cases.of("tensordot", count=50)
 def tensordot(g: Draw) -> Call:
-    dtype, left = g.dtype(), g.shape(0, 4, large=False)
+    # Whether libtorch accepts bool depends on the sizes and strides.
+    dtype = g.dtype([dtype for dtype in DTYPES if dtype != torch.bool])
+    left = g.shape(0, 4, large=False)
     left_dims = g.dims(len(left)) if left else []
     right = g.integers(len(left_dims) + g.integer(0, 2), 1, 4)
     right_dims = g.shuffled(range(len(right)))[: len(left_dims)]
