@@ -165,9 +165,11 @@ void multiply_widened(const Arguments& args, ScalarType dtype) {
 }  // namespace
 }  // namespace at::cpu
 
-void at::cpu::matrix_product(const Array& out, const Array& a, bool transpose_a, const Array& b,
-                             bool transpose_b, const Scalar& alpha, const Array& addend,
-                             const Scalar& beta) {
+namespace at {
+
+void cpu::matrix_product(const Array& out, const Array& a, bool transpose_a, const Array& b,
+                         bool transpose_b, const Scalar& alpha, const Array& addend,
+                         const Scalar& beta) {
   if (out.numel == 0) return;
   const Arguments args{out, a, transpose_a, b, transpose_b, alpha, addend, beta};
   switch (out.dtype) {
@@ -184,3 +186,5 @@ void at::cpu::matrix_product(const Array& out, const Array& a, bool transpose_a,
       return multiply_widened<uint64_t>(args, kLong);
   }
 }
+
+}  // namespace at
