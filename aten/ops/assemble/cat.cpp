@@ -78,14 +78,17 @@ Tensor ops::cat(TensorList tensors, int64_t dim) {
 Tensor ops::stack(TensorList tensors, int64_t dim) {
   TORCH_CHECK(!tensors.empty(), "stack: expected a non-empty list of Tensors");
   dim = wrap_dim("stack", dim, tensors[0].dim() + 1);
+  const bool is_new_last = dim == tensors[0].dim();
   std::vector<Tensor> layers(tensors.size());
   for (size_t i = 0; i < tensors.size(); ++i) {
     TORCH_CHECK(tensors[i].sizes() == tensors[0].sizes(),
                 "stack: expects each tensor to be equal size, but got ", tensors[0].sizes(),
                 " at entry 0 and ", tensors[i].sizes(), " at entry ", i);
-    layers[i] = tensors[i].detach().unsqueeze(dim);
+    layers[i] = is_new_last ? tensors[i].detach().unsqueeze(dim) : tensors[i].detach();
   }
-  Tensor result = ops::cat(layers, dim);
+  DimVector sizes(tensors[0].sizes());
+  sizes.insert(sizes.begin() + dim, std::ssize(tensors));
+  Tensor result = ops::cat(layers, dim).reshape(sizes).detach();
   record_joint("StackBackward0", {result}, tensors, save(), [dim](Backward& step) {
     for (int64_t i = 0; i < step.grad().size(dim); ++i) {
       if (step.needs(i)) step.set(i, step.grad().select(dim, i));

@@ -49,7 +49,12 @@ struct Average {
 
   Tensor of(const Tensor& self) const {
     ops::check_floating(op, self);
-    return ops::apply_separable(node, self, maps(self, /*divides=*/true));
+    Tensor result = ops::apply_separable(node, self, maps(self, /*divides=*/true));
+    // A batch of lines is laid out as images of one row would be.
+    const bool is_channels_last =
+        windows.size() == 1 && self.dim() == 3 &&
+        self.detach().unsqueeze(2).suggest_memory_format() == MemoryFormat::ChannelsLast;
+    return is_channels_last ? result.mT().contiguous().mT() : result;
   }
 
   Tensor of_any(const Tensor& self) const {
@@ -86,6 +91,8 @@ Tensor ops::adaptive_avg_pool1d(const Tensor& self, IntArrayRef output_size) {
 }
 
 Tensor ops::adaptive_avg_pool2d(const Tensor& self, IntArrayRef output_size) {
+  if (output_size == IntArrayRef{1, 1} && self.dim() > 4)
+    return self.mean({-2, -1}, /*keepdim=*/true);
   return adaptive_average("adaptive_avg_pool2d", "AdaptiveAvgPool2DBackward0", self, 2,
                           output_size);
 }

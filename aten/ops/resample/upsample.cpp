@@ -85,6 +85,16 @@ cpu::LineMap line_map(Filter filter, const Axis& axis, ScalarType dtype) {
   return map;
 }
 
+// libtorch rounds to bytes after each dim, starting with the innermost.
+Tensor resample_bytes(const char* node, const Tensor& self, const ops::LineMaps& maps) {
+  Tensor values = self.to(kFloat);
+  for (int64_t d = std::ssize(maps); d-- > 0;) {
+    const Tensor lines = ops::apply_separable(node, values.transpose(d + 2, -1), {maps[d]});
+    values = lines.add_(0.5).clamp_(0, 255).floor_().transpose(d + 2, -1);
+  }
+  return values.to(kByte).contiguous(self.suggest_memory_format());
+}
+
 void check_rank(const Method& method, const Tensor& self) {
   TORCH_CHECK(self.dim() == method.rank + 2, method.op, ": expected ", method.rank + 2,
               " dims, got sizes ", self.sizes());
@@ -108,10 +118,7 @@ Tensor upsample(const Method& method, const Tensor& self, IntArrayRef sizes,
                             self.scalar_type()));
   }
   if (!is_bytes) return ops::apply_separable(method.node, self, maps);
-  return ops::apply_separable(method.node, self.to(kFloat), maps)
-      .add_(0.5)
-      .clamp_(0, 255)
-      .to(kByte);
+  return resample_bytes(method.node, self, maps);
 }
 
 Tensor upsample_either(const Method& method, const Tensor& self, OptionalIntArrayRef sizes,
