@@ -72,17 +72,21 @@ struct Passes {
         });
   }
 
-  static HWY_FLATTEN Sums sum_channel(Passes self, int64_t top, int64_t bottom, int64_t channel) {
-    const V centre = hn::Set(D(), self.centres[channel]);
-    Sums totals;
+  // Channels [begin, end) of some rows, in the order of memory.
+  static HWY_FLATTEN void sum_runs(Passes self, int64_t top, int64_t bottom, int64_t begin,
+                                   int64_t end, double* firsts, double* seconds) {
     for (int64_t r = top; r < bottom; ++r) {
-      const int64_t at = (r * self.sample.channels + channel) * self.sample.run;
-      const Sums sums = ElementRun<T>{self.sample.run}.sum(
-          [&](auto span, V& sum, V& moment) HWY_ATTR { self.add(span, at, centre, sum, moment); });
-      totals.first += sums.first;
-      totals.second += sums.second;
+      for (int64_t c = begin; c < end; ++c) {
+        const V centre = hn::Set(D(), self.centres[c]);
+        const int64_t at = (r * self.sample.channels + c) * self.sample.run;
+        const Sums sums =
+            ElementRun<T>{self.sample.run}.sum([&](auto span, V& sum, V& moment) HWY_ATTR {
+              self.add(span, at, centre, sum, moment);
+            });
+        firsts[c] += sums.first;
+        seconds[c] += sums.second;
+      }
     }
-    return totals;
   }
 
   template <class Span>
@@ -122,22 +126,21 @@ struct Passes {
     const int64_t tasks = sample.parts * per_part;
     parallel_for(0, tasks, items_per_thread(sample.elements() / tasks, kNormalizationGrain),
                  [&](int64_t begin, int64_t end) HWY_ATTR {
-                   for (int64_t task = begin; task < end; ++task) {
-                     sum_piece(task / per_part, task % per_part, totals);
+                   for (int64_t part = begin / per_part; part * per_part < end; ++part) {
+                     sum_piece(part, std::max<int64_t>(begin - part * per_part, 0),
+                               std::min(end - part * per_part, per_part), totals);
                    }
                  });
     totals.merge();
   }
 
-  void sum_piece(int64_t part, int64_t channel, const ColumnTotals& totals) const {
+  void sum_piece(int64_t part, int64_t begin, int64_t end, const ColumnTotals& totals) const {
     const int64_t top = part * sample.part_rows;
     const int64_t bottom = std::min(top + sample.part_rows, sample.rows);
     if (sample.run == 1) {
       return sum_columns(*this, top, bottom, totals.firsts(part), totals.seconds(part));
     }
-    const Sums sums = sum_channel(*this, top, bottom, channel);
-    totals.firsts(part)[channel] = sums.first;
-    totals.seconds(part)[channel] = sums.second;
+    sum_runs(*this, top, bottom, begin, end, totals.firsts(part), totals.seconds(part));
   }
 
   void map(T* out) const {
@@ -173,10 +176,12 @@ class Channels {
           if (take_statistics(n, totals, passes.centres, variances, eps)) break;
         }
       }
-      for (int64_t c = 0; c < sample_.channels; ++c) {
-        passes.centres[c] = means_[n * groups_ + c / width_];
-        passes.slopes[c] = rstds_[n * groups_ + c / width_] * weight_at(c);
-        passes.levels[c] = bias != nullptr ? bias[c] : 0;
+      for (int64_t g = 0; g < groups_; ++g) {
+        for (int64_t c = g * width_; c < (g + 1) * width_; ++c) {
+          passes.centres[c] = means_[n * groups_ + g];
+          passes.slopes[c] = rstds_[n * groups_ + g] * weight_at(c);
+          passes.levels[c] = bias != nullptr ? bias[c] : 0;
+        }
       }
       passes.map(out + n * sample_.elements());
     });
@@ -185,8 +190,8 @@ class Channels {
   void backward(const T* grad, T* grad_input, T* grad_weight, T* grad_bias) const {
     const ColumnTotals parameters(samples_, sample_.channels);
     for_each_sample<true>(grad, [&](int64_t n, const auto& passes, const ColumnTotals& totals) {
-      for (int64_t c = 0; c < sample_.channels; ++c) {
-        passes.centres[c] = means_[n * groups_ + c / width_];
+      for (int64_t g = 0; g < groups_; ++g) {
+        std::fill_n(passes.centres + g * width_, width_, means_[n * groups_ + g]);
       }
       passes.sum(totals);
       parameters.clear(n);

@@ -93,21 +93,29 @@ struct Folder {
     return a;
   }
 
-  static HWY_INLINE Total fold_run(const Input* data, int64_t count, V centre) {
+  // At most one vector's worth.
+  static HWY_INLINE V few_terms(const Input* data, int64_t count, V centre) {
+    return hn::IfThenElse(hn::FirstN(D(), count), term<false>(data, count, centre), identity());
+  }
+
+  // Takes `head` elements apart, so that the whole vectors after them straddle no cache lines.
+  static HWY_INLINE Total fold_run(const Input* data, int64_t count, V centre, int64_t head = 0) {
     const D d;
     const auto lanes = static_cast<int64_t>(hn::Lanes(d));
-    const int64_t whole = count / lanes;
-    V total = fold_vectors<true>(data, whole, lanes, lanes, centre);
-    if (const int64_t rest = count - whole * lanes) {
-      const V last = term<false>(data + whole * lanes, rest, centre);
-      total = Monoid::combine(total, hn::IfThenElse(hn::FirstN(d, rest), last, identity()));
+    const auto whole = static_cast<int64_t>(static_cast<size_t>(count - head) / hn::Lanes(d));
+    V total = fold_vectors<true>(data + head, whole, lanes, lanes, centre);
+    if (head > 0) total = Monoid::combine(total, few_terms(data, head, centre));
+    if (const int64_t done = head + whole * lanes; done < count) {
+      total = Monoid::combine(total, few_terms(data + done, count - done, centre));
     }
     return Monoid::across(d, total);
   }
 
-  // How many rows to take at a time. Prefetchers follow only a few distant rows at once.
+  // Prefetchers follow only a few distant rows at once.
+  static constexpr int64_t kDistantRows = 16;
+
   static int64_t rows_per_pass(const Slab& slab) {
-    return slab.row_stride * sizeof(Input) <= 512 ? 64 : 16;
+    return slab.row_stride * sizeof(Input) <= 512 ? 64 : kDistantRows;
   }
 
   static void start(const Totals& totals, int64_t count) {
@@ -115,20 +123,63 @@ struct Folder {
   }
 
   static void fold_rows(const Slab& slab, const Totals& totals) {
-    const auto run = static_cast<int64_t>(64 * hn::Lanes(D()));
+    const D d;
+    const auto lanes = static_cast<int64_t>(hn::Lanes(d));
+    const int64_t rows = slab.rows;
     const int64_t columns = slab.columns;
+    const int64_t stride = slab.row_stride;
     auto* const values = static_cast<Total*>(totals.values);
+    const auto centre_of = [&]([[maybe_unused]] int64_t r) HWY_ATTR {
+      if constexpr (Term::kIsCentred) return hn::Set(d, totals.centres[r]);
+      return hn::Zero(d);
+    };
     const auto* row = static_cast<const Input*>(slab.data);
-    for (int64_t r = 0; r < slab.rows; ++r, row += slab.row_stride) {
-      V centre = hn::Zero(D());
-      if constexpr (Term::kIsCentred) centre = hn::Set(D(), totals.centres[r]);
+    if (columns <= lanes) {
+      for (int64_t r = 0; r < rows; ++r, row += stride) {
+        const Total total = Monoid::across(d, few_terms(row, columns, centre_of(r)));
+        values[r] = combine_numbers<Monoid>(values[r], total);
+      }
+      return;
+    }
+    for (int64_t r = 0; r < rows; ++r, row += stride) {
       Total total = values[r];
-      for (int64_t c = 0; c < columns; c += run) {
-        total =
-            combine_numbers<Monoid>(total, fold_run(row + c, std::min(run, columns - c), centre));
+      int64_t head = columns >= 8 * lanes ? -(slab.offset + r * stride) & (lanes - 1) : 0;
+      for (int64_t c = 0; c < columns; head = 0) {
+        const int64_t count = std::min(head + 64 * lanes, columns - c);
+        total = combine_numbers<Monoid>(total, fold_run(row + c, count, centre_of(r), head));
+        c += count;
       }
       values[r] = total;
     }
+  }
+
+  static HWY_INLINE void add_to_totals(V strip, Total* totals) {
+    visit_widened<Total>(D(), strip, [&](auto wide, auto piece, size_t first) HWY_ATTR {
+      hn::StoreU(Monoid::combine(hn::LoadU(wide, totals + first), piece), wide, totals + first);
+    });
+  }
+
+  // Four neighbouring vectors of columns, which use all of the cache lines that they touch.
+  static HWY_INLINE void fold_wide_strip(const Input* data, int64_t rows, int64_t stride,
+                                         Total* totals) {
+    const auto lanes = static_cast<int64_t>(hn::Lanes(D()));
+    V a = identity();
+    V b = a;
+    V c = a;
+    V e = a;
+    const auto add = [&](V total, int64_t step) HWY_ATTR {
+      return Monoid::combine(total, term<true>(data + step * lanes, lanes, total));
+    };
+    for (; rows > 0; --rows, data += stride) {
+      a = add(a, 0);
+      b = add(b, 1);
+      c = add(c, 2);
+      e = add(e, 3);
+    }
+    add_to_totals(a, totals);
+    add_to_totals(b, totals + lanes);
+    add_to_totals(c, totals + 2 * lanes);
+    add_to_totals(e, totals + 3 * lanes);
   }
 
   static void fold_columns(const Slab& slab, const Totals& totals) {
@@ -141,16 +192,19 @@ struct Folder {
     for (int64_t r = 0; r < slab.rows; r += pass) {
       const Input* const row = static_cast<const Input*>(slab.data) + r * stride;
       const int64_t rows = std::min(pass, slab.rows - r);
-      for (int64_t c = 0; c < columns; c += lanes) {
+      int64_t c = 0;
+      if constexpr (!Term::kIsCentred) {
+        for (; pass == kDistantRows && c + 4 * lanes <= columns; c += 4 * lanes) {
+          fold_wide_strip(row + c, rows, stride, values + c);
+        }
+      }
+      for (; c < columns; c += lanes) {
         V centre = hn::Zero(d);
         if constexpr (Term::kIsCentred) centre = hn::LoadU(d, totals.centres + c);
         const V strip = c + lanes <= columns
                             ? fold_vectors<true>(row + c, rows, stride, lanes, centre)
                             : fold_vectors<false>(row + c, rows, stride, columns - c, centre);
-        visit_widened<Total>(d, strip, [&](auto wide, auto piece, size_t first) HWY_ATTR {
-          Total* const total = values + c + first;
-          hn::StoreU(Monoid::combine(hn::LoadU(wide, total), piece), wide, total);
-        });
+        add_to_totals(strip, values + c);
       }
     }
   }

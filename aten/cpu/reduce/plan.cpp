@@ -207,27 +207,28 @@ class Plan {
       const int64_t first = position - line * inner.size;
       const int64_t length = std::min(inner.size - first, end - position);
       const int64_t offset = block.offsets.input + reduced_.line(line).input + first * inner.stride;
-      void* const data = arrays_.input.as<char>() + offset * arrays_.input.itemsize();
-      const ScalarType dtype = arrays_.input.dtype;
+      const int64_t kept_stride = kept_.inner().stride;
       if (folds_rows_) {
-        fold_tile({data, kept_.inner().stride, inner.stride, dtype}, {block.width, length},
-                  position, totals);
+        fold_slab({nullptr, block.width, length, kept_stride, position, offset}, inner.stride,
+                  totals);
       } else {
-        fold_tile({data, inner.stride, kept_.inner().stride, dtype}, {length, block.width},
-                  position, totals);
+        fold_slab({nullptr, length, block.width, inner.stride, position, offset}, kept_stride,
+                  totals);
       }
       position += length;
     }
     return totals;
   }
 
-  void fold_tile(const Tile& tile, TileSize size, int64_t position, const Totals& totals) const {
-    const bool is_readable =
-        tile.dtype == reducer_.input || (tile.dtype == kBool && reducer_.input == kByte);
-    if (!is_readable || (tile.column_stride != 1 && size.columns != 1)) {
-      return fold_through_buffer(tile, size, position, totals);
+  void fold_slab(Slab slab, int64_t column_stride, const Totals& totals) const {
+    const ScalarType dtype = arrays_.input.dtype;
+    void* const data = arrays_.input.as<char>() + slab.offset * arrays_.input.itemsize();
+    const bool is_readable = dtype == reducer_.input || (dtype == kBool && reducer_.input == kByte);
+    if (!is_readable || (column_stride != 1 && slab.columns != 1)) {
+      return fold_through_buffer({data, slab.row_stride, column_stride, dtype},
+                                 {slab.rows, slab.columns}, slab.position, totals);
     }
-    const Slab slab{tile.data, size.rows, size.columns, tile.row_stride, position};
+    slab.data = data;
     (folds_rows_ ? reducer_.fold_rows : reducer_.fold_columns)(slab, totals);
   }
 
@@ -245,10 +246,11 @@ class Plan {
         transfer({buffer, columns, 1, reducer_.input}, source, piece);
         if (folds_rows_) {
           reducer_.fold_rows(
-              {buffer, piece.rows, piece.columns, columns, position + c},
+              {buffer, piece.rows, piece.columns, columns, position + c, 0},
               {static_cast<double*>(totals.values) + r, totals.positions + r, totals.centres + r});
         } else {
-          reducer_.fold_columns({buffer, piece.rows, piece.columns, columns, position + r}, totals);
+          reducer_.fold_columns({buffer, piece.rows, piece.columns, columns, position + r, 0},
+                                totals);
         }
       }
     }
@@ -293,6 +295,17 @@ class Plan {
 
 void run_reduction(const Reducer& reducer, const ReductionArrays& arrays,
                    const FoldRequest& request) {
+  const Array& input = arrays.input;
+  // One short run into one total needs no plan, which would cost more than the work.
+  if (arrays.values.defined() && arrays.values.numel == 1 && input.is_contiguous &&
+      input.dtype == reducer.input && input.numel < 2 * kElementsPerTask &&
+      request.finish == Finish::kNone && !arrays.positions.defined() && !arrays.centres.defined()) {
+    double total = 0;
+    const Totals totals{&total, nullptr, nullptr};
+    reducer.start(totals, 1);
+    reducer.fold_rows({input.data, 1, input.numel, 0, 0, 0}, totals);
+    return convert(arrays.values.data, arrays.values.dtype, &total, reducer.total, 1);
+  }
   Plan(reducer, arrays, request).run();
 }
 

@@ -21,6 +21,9 @@ struct Slab {
   int64_t row_stride;
   // Of its first element along the reduced dims.
   int64_t position;
+  // Of its first element in the array. Arrays usually start on a cache line, so this tells where
+  // lines begin without letting an address change the order of a sum.
+  int64_t offset;
 };
 
 // The running results of a block of outputs.

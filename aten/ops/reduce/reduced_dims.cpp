@@ -6,7 +6,9 @@
 
 namespace at::ops {
 
-ReducedDims::ReducedDims(const char* op, const Tensor& self) : sizes_(self.sizes()) {
+ReducedDims::ReducedDims(const char* op, const Tensor& self) {
+  // Cheaper than a call of memmove, for so few.
+  for (const int64_t size : self.sizes()) sizes_.push_back(size);
   constexpr int kMaxDims = std::numeric_limits<cpu::DimMask>::digits;
   TORCH_CHECK(self.dim() <= kMaxDims, op, ": only tensors with up to ", kMaxDims,
               " dims are supported, got ", self.dim());

@@ -14,7 +14,9 @@ using ops::ReducedDims;
 Tensor sum_as(const char* node, const Tensor& self, const ReducedDims& dims,
               std::optional<ScalarType> dtype) {
   const ScalarType type = ops::accumulated_dtype(self, dtype);
-  Tensor result = ops::fold(ops::rounded_to(self, type), dims, type, Fold::kSum);
+  const auto total = [&](const Tensor& terms) { return ops::fold(terms, dims, type, Fold::kSum); };
+  // Even counting a reference shows in the time of a small sum.
+  Tensor result = type == self.scalar_type() ? total(self) : total(ops::rounded_to(self, type));
   if (ops::needs_grad(self)) {
     ops::record(node, result,
                 ops::wrt(self, [dims](const Tensor& grad) { return dims.spread(grad); }));
@@ -64,7 +66,8 @@ Tensor ops::sum(const Tensor& self, OptionalIntArrayRef dim, bool keepdim,
 }
 
 Tensor ops::sum_to_size(const Tensor& self, IntArrayRef size) {
-  if (self.sizes() == size) return self;
+  // To no dims, libtorch always sums, which widens integers.
+  if (self.sizes() == size && !size.empty()) return self;
   return sum_as("SumBackward1", self, ReducedDims::down_to("sum_to_size", self, size), {});
 }
 

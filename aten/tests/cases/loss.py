@@ -14,6 +14,11 @@ def reduction(g: Draw) -> int:
     return g.choice(0, 1, 1, 2)
 
 
+def narrower_dtype(g: Draw, x: Operand) -> torch.dtype:
+    """Beside a wider operand, the input's rounding would count as an error of the result."""
+    return g.float_dtype() if x.dtype == torch.float64 and g.flag(0.3) else x.dtype
+
+
 def class_scores(g: Draw, low: float = -4, high: float = 4) -> Operand:
     ranks = {"nll_loss": (1, 2, 2, 2), "nll_loss2d": (4,)}.get(g.op, (1, 2, 2, 2, 2, 3, 4, 5))
     rank = g.integer(1, 5) if g.rarely() else g.choice(*ranks)
@@ -30,12 +35,16 @@ def class_weight(g: Draw, x: Operand, classes: int) -> Operand | None:
     return g.maybe(weight, 0.4)
 
 
-def class_arguments(g: Draw, x: Operand) -> list[Any]:
+def class_arguments(g: Draw, x: Operand, any_dtype: bool = True) -> list[Any]:
     classes = x.shape[min(1, x.rank - 1)]
     shape = [x.shape[0], *x.shape[2:]] if x.rank > 1 else []
     if shape and g.rarely():
         shape[g.integer(0, len(shape) - 1)] += 1
-    dtype = g.choice(torch.int32, torch.uint8) if g.flag(0.08) else torch.int64
+    dtype = (
+        g.choice(torch.int32, torch.uint8)
+        if any_dtype and 0 not in shape and g.flag(0.08)
+        else torch.int64
+    )
     ignored = g.choice(-100, -100, 0, 1)
     target = g.indices(shape, classes, dtype)
     if g.flag(0.2):
@@ -51,13 +60,13 @@ def likelihood(g: Draw) -> Call:
 @cases.of("cross_entropy_loss", count=120)
 def cross_entropy(g: Draw) -> Call:
     smoothing = 1.5 if g.rarely() else g.choice(0, 0, 0, 0.1, 1)
-    return Call(*class_arguments(g, class_scores(g)), smoothing)
+    return Call(*class_arguments(g, class_scores(g), smoothing == 0), smoothing)
 
 
 @cases.of("cross_entropy_loss", count=30)
 def soft_targets(g: Draw) -> Call:
     x = class_scores(g)
-    target = g.tensor(x.shape, g.dtype_beside(x.dtype, 0.1), 0, 1, special=0)
+    target = g.tensor(x.shape, narrower_dtype(g, x), 0, 1, special=0)
     weight = class_weight(g, x, x.shape[min(1, x.rank - 1)])
     return Call(x, target, weight, reduction(g), 0 if g.rarely() else -100, g.choice(0, 0.2))
 
@@ -70,9 +79,9 @@ for mode in (0, 1, 2):
 def residual(g: Draw) -> Call:
     x, y = g.operands(2, g.float_dtype(), ties=0.3)
     mode = reduction(g) if x.shape == y.shape or g.op == "l1_loss" else g.choice(0, 2)
-    if g.op in ("mse_loss", "l1_loss"):
-        return Call(x, y, mode)
-    return Call(x, y, mode, -1 if g.rarely() else g.choice(1, 0.5, 2.5))
+    knee = [] if g.op in ("mse_loss", "l1_loss") else [-1 if g.rarely() else g.choice(1, 0.5, 2.5)]
+    # The copies that libtorch makes of an expanded operand decide the order of its result's dims.
+    return Call(x, y, mode, *knee).check(strides=0 not in x.strides + y.strides)
 
 
 for name, mean in (("mse_loss", 5.0), ("smooth_l1_loss huber_loss", 1.5)):
@@ -116,7 +125,7 @@ cases.one(
 @cases.of("binary_cross_entropy_with_logits", count=50)
 def logits(g: Draw) -> Call:
     x = g.tensor(None, g.float_dtype(), special=0, specials=[100, -100] if g.flag(0.1) else [])
-    y = g.tensor(x.shape, g.float_dtype() if g.flag(0.1) else x.dtype, 0, 1, special=0)
+    y = g.tensor(x.shape, narrower_dtype(g, x), 0, 1, special=0)
     return Call(x, y, element_weight(g, x), element_weight(g, x), reduction(g))
 
 

@@ -88,7 +88,8 @@ def extreme_along(g: Draw) -> Call:
     return Call(x, g.maybe(g.dim(x.rank), 1 if g.op.endswith(".dim") else 0.7), g.flag())
 
 
-cases.binary("max.other min.other")
+# These forward to maximum and minimum, whose cases check the strides.
+cases.binary("max.other min.other", strides=False)
 
 
 @cases.of("all all.dim all.dims any any.dim any.dims count_nonzero count_nonzero.dim_IntList")
@@ -136,7 +137,10 @@ def order(g: Draw) -> float:
 
 def normed(g: Draw, min_rank: int = 0, max_rank: int = 4) -> Operand:
     shape = g.shape(min_rank, max_rank, large=False)
-    return g.tensor(shape, g.float_dtype(), -1, 1)
+    dtype = g.float_dtype()
+    # In float16, the negative powers in libtorch's gradient overflow near zero.
+    low, high = g.choice((0.3, 1), (-1, -0.3)) if dtype == torch.float16 else (-1, 1)
+    return g.tensor(shape, dtype, low, high)
 
 
 def wider_dtype(g: Draw, x: Operand) -> torch.dtype:
