@@ -95,9 +95,9 @@ std::vector<Tensor> ops::tensor_split(const Tensor& self, IntArrayRef indices, i
 }
 
 std::vector<Tensor> ops::tensor_split(const Tensor& self, int64_t sections, int64_t dim) {
+  const int64_t size = self.sizes()[wrap_existing_dim("tensor_split", dim, self)];
   TORCH_CHECK(sections > 0, "tensor_split: the number of sections must be positive, got ",
               sections);
-  const int64_t size = self.sizes()[wrap_existing_dim("tensor_split", dim, self)];
   DimVector ends(sections - 1);
   for (int64_t i = 1; i < sections; ++i) {
     ends[i - 1] = size / sections * i + std::min(i, size % sections);

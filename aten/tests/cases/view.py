@@ -226,6 +226,9 @@ def tensor_split(g: Draw) -> Call:
     return Call(self, values(g.integer(0, 4), dtype, grad=False), dim)
 
 
+cases.one("tensor_split.sections", Call(values([1.0]), 0, 1))
+
+
 @cases.of("unbind.int")
 def unbind(g: Draw) -> Call:
     self = g.tensor([min(size, 5) for size in g.shape()])
