@@ -51,9 +51,13 @@ def run_job(options: argparse.Namespace, job: int) -> int:
             options.count * job // options.jobs, options.count * (job + 1) // options.jobs
         )
 
+    # Consecutive cases of one operator find its code in the processor's cache.
+    run_length = 1 + options.count // (10 * len(sources))
+
     def case_at(index: int) -> tuple[Source, int]:
-        turn, place = divmod(numbers[index], len(sources))
-        return sources[place], first_seed + turn
+        run, step = divmod(numbers[index], run_length)
+        turn, place = divmod(run, len(sources))
+        return sources[place], first_seed + turn * run_length + step
 
     is_thorough = options.thorough or first_seed < FIRST_FUZZ_SEED
     depth = Depth(value_limit=sys.maxsize if options.case else 4096, is_thorough=is_thorough)
