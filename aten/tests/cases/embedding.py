@@ -72,7 +72,10 @@ def bag_call(g: Draw, weight: Operand, count: int, bag_count: int) -> Call:
 
 @cases.of("embedding_bag embedding_bag.padding_idx _embedding_bag", count=80, tolerance=4)
 def bags(g: Draw) -> Call:
-    return bag_call(g, table(g, g.float_dtype()), g.integer(0, 12), g.integer(1, 5))
+    weight = table(g, g.float_dtype())
+    # Over rows without elements, libtorch's mean fails an internal check.
+    count = g.integer(0, 12) if weight.shape[1] > 0 else 0
+    return bag_call(g, weight, count, g.integer(1, 5))
 
 
 @cases.of("embedding_bag.padding_idx", count=10, tolerance=20, fuzz=False)

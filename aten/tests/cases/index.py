@@ -179,6 +179,9 @@ def scatter_call(g: Draw, *extras: object, dtype: torch.dtype | None = None) -> 
     )
     dim = g.dim(self.rank)
     index = element_index(g, self, dim, distinct=g.op == "scatter.src")
+    if 0 in index.strides and resized(index.shape, dim, 1) != resized(self.shape, dim, 1):
+        # With an expanded index that is smaller than self, libtorch writes to other columns.
+        index = values(index.build())
     if g.op.startswith("scatter.value"):
         return Call(self, dim, index, g.scalar(self.dtype), *extras)
     larger = g.flag(0.1)
