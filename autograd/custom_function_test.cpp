@@ -66,6 +66,16 @@ TEST(Function, ADirtyViewRewritesItsBase) {
   EXPECT_THAT([&] { DoubleInPlace::apply(x); }, throws("leaf"));
 }
 
+TEST(Function, ViewsOfANewOutputFollowWrites) {
+  const Tensor x = leaf({1, 1});
+  const Tensor y = Reverse::apply(x)[2];
+  const Tensor last = y[1];
+  y[0].mul_(3);
+  y.mul_(2);
+  (y.sum() + last).backward();
+  EXPECT_THAT(values(x.grad()), ElementsAre(6, 4));
+}
+
 TEST(Function, ASavedOutputMakesNoCycle) {
   const c10::intrusive_ptr<Node> node = ScaledExp::apply(leaf({1})).grad_fn();
   EXPECT_EQ(node.use_count(), 1);

@@ -80,6 +80,16 @@ TEST(Engine, BackwardCanBeLimitedToSomeInputs) {
   EXPECT_THAT(values(b.grad()), ElementsAre(2));
 }
 
+TEST(Engine, ADetachedLeafGetsNoGradientFromAnEarlierGraph) {
+  const Tensor x = leaf({1});
+  const Tensor y = x * 2;
+  x.detach_();
+  y.backward();
+  EXPECT_FALSE(x.grad().defined());
+  (x.requires_grad_() * 3).backward();
+  EXPECT_THAT(values(x.grad()), ElementsAre(3));
+}
+
 TEST(Engine, RejectsBadRoots) {
   EXPECT_THAT([] { torch::ones(1).backward(); }, throws("does not require grad"));
   EXPECT_THAT([] { (leaf({1, 2}) * 2).backward(); }, throws("scalar outputs"));
@@ -165,6 +175,25 @@ TEST(Views, SomeMayNotBeWrittenTo) {
   }();
   EXPECT_THAT([&] { untracked.add_(1); }, throws("no_grad mode"));
   EXPECT_THAT(values(y), ElementsAre(1, 2));
+}
+
+TEST(Views, ACopyMadeWithoutGradMayBeWrittenTo) {
+  const auto copies = [] {
+    const NoGradGuard no_grad;
+    const Tensor image = torch::ones({4, 2, 2}, kDouble);
+    const Tensor replaced = image[0];
+    replaced.set_data(image.clone());
+    return variable_list{
+        image.repeat({1, 2, 1}),   image.tile(2), image.roll(1), pixel_shuffle(image, 2),
+        pixel_unshuffle(image, 2), replaced};
+  }();
+  for (const Tensor& copy : copies) {
+    const Tensor x = leaf({1});
+    copy.add_(x);
+    copy.view(-1)[0].mul_(3);
+    copy.sum().backward();
+    EXPECT_THAT(values(x.grad()), ElementsAre(copy.numel() + 2)) << copy.sizes();
+  }
 }
 
 Tensor random_view(const Tensor& tensor, std::mt19937& random) {

@@ -106,6 +106,9 @@ void History::rebase(const at::Tensor& self, const at::Tensor& result) {
 
 void History::replace_history(const at::Tensor& self, const at::Tensor& result) {
   set_history(self, gradient_edge(result));
+  // Graphs that were built before detach_ no longer reach the tensor.
+  const History& history = of(self);
+  if (!history.requires_grad && history.grad_holder) history.grad_holder->set_active(false);
 }
 
 bool History::is_leaf(const at::Tensor& tensor) { return !origin_of(tensor).is_valid(); }

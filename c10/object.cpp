@@ -23,6 +23,8 @@ Object::~Object() {
     on_delete_(this);
   } catch (const std::exception& error) {
     TORCH_WARN("on_delete of an object of ", name(), " threw: ", error.what());
+  } catch (...) {
+    TORCH_WARN("on_delete of an object of ", name(), " threw something that is no std::exception");
   }
 }
 

@@ -74,7 +74,9 @@ TEST_F(ObjectTest, OnDeleteMayTakeAPassingReference) {
 TEST_F(ObjectTest, OnDeleteThatThrowsBecomesAWarning) {
   testing::internal::CaptureStderr();
   make("box", [](Object*) { throw std::runtime_error("no luck"); });
-  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("no luck"));
+  make("box", [](Object*) { throw 7; });
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              testing::AllOf(HasSubstr("no luck"), HasSubstr("no std::exception")));
 }
 
 TEST_F(ObjectTest, CopiesDoNotInheritOnDelete) {

@@ -122,7 +122,8 @@ void TensorImpl::detach_version(uint32_t start) {
 
 void TensorImpl::make_view_of(TensorImpl& source) {
   base_ = intrusive_ptr<TensorImpl>::reclaim_copy(source.base_ ? source.base() : &source);
-  view_kind_ = source.view_kind_;
+  // A restriction holds only while the source is a view.
+  view_kind_ = source.base_ ? source.view_kind_ : detail::ViewKind::kPlain;
   if (!detail::records_history()) {
     view_kind_ = InferenceMode::is_enabled() ? detail::ViewKind::kMadeInInferenceMode
                                              : detail::ViewKind::kMadeWithoutGrad;

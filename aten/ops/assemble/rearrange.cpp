@@ -7,9 +7,20 @@
 namespace at {
 namespace {
 
+// `copy` is new and contiguous. The result is no view of it, since a view that is made in no_grad
+// mode or in a custom Function could not be written to later.
+Tensor with_sizes(const Tensor& copy, IntArrayRef sizes) {
+  Tensor result = copy.detach().view(sizes).detach();
+  ops::record("UnsafeViewBackward0", result,
+              ops::wrt(copy, [own = DimVector(copy.sizes())](const Tensor& grad) {
+                return grad.reshape(own);
+              }));
+  return result;
+}
+
 // `arranged` holds the result's elements in order, under other sizes.
 Tensor copy_with_sizes(const Tensor& arranged, IntArrayRef sizes) {
-  return arranged.clone(MemoryFormat::Contiguous).view(sizes);
+  return with_sizes(arranged.clone(MemoryFormat::Contiguous), sizes);
 }
 
 int64_t checked_product(const char* op, int64_t a, int64_t b) {
@@ -80,7 +91,7 @@ Tensor ops::flip(const Tensor& self, IntArrayRef dims) {
 
 Tensor ops::roll(const Tensor& self, IntArrayRef shifts, IntArrayRef dims) {
   if (dims.empty() && shifts.size() == 1) {
-    return ops::roll(self.reshape(-1), shifts, 0).view(self.sizes());
+    return with_sizes(ops::roll(self.reshape(-1), shifts, 0), self.sizes());
   }
   TORCH_CHECK(!shifts.empty() && shifts.size() == dims.size(), "roll: shifts ", shifts,
               " and dims ", dims, " must have the same length, and not be empty");
