@@ -1,0 +1,27 @@
+// Attention from differentiable operators: for dropout, learned masks and second derivatives.
+
+#include <limits>
+
+#include "aten/generated/attention_ops.h"
+#include "aten/ops/attention/attention.h"
+
+namespace at::ops {
+
+Tensor repeat_heads(const Tensor& shared, const Tensor& query) {
+  if (shared.size(-3) == query.size(-3)) return shared;
+  return shared.repeat_interleave(query.size(-3) / shared.size(-3), -3);
+}
+
+Tensor attention_weights(const Attention& operands) {
+  constexpr double kMasked = -std::numeric_limits<double>::infinity();
+  Tensor scores = at::matmul(operands.query * operands.scale, operands.key.mT());
+  if (operands.mask.defined()) scores = scores + operands.mask;
+  if (operands.is_causal) {
+    const Tensor future = at::ones({scores.size(-2), scores.size(-1)}, kBool).triu(1);
+    scores = scores.masked_fill(future, kMasked);
+  }
+  const Tensor sees_nothing = scores.eq(kMasked).all(-1, /*keepdim=*/true);
+  return scores.masked_fill(sees_nothing, 0).softmax(-1).masked_fill(sees_nothing, 0);
+}
+
+}  // namespace at::ops
