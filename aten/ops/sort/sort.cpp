@@ -70,7 +70,6 @@ int64_t check_selectable(const char* op, const Tensor& self, int64_t dim) {
   const int64_t length = length_of(self, dim);
   TORCH_CHECK_INDEX(length > 0, op, ": Expected reduction dim ", dim,
                     " to have non-zero size, got sizes ", self.sizes());
-  if (self.scalar_type() == kBool && self.numel() > 0) ops::fail_dtype(op, kBool);
   return length;
 }
 
@@ -121,12 +120,14 @@ ValuesAndIndices ops::kthvalue(const Tensor& self, int64_t k, int64_t dim, bool 
   const int64_t length = check_selectable("kthvalue", self, dim);
   TORCH_CHECK(k >= 1 && k <= length, "kthvalue: selected number k out of range: got ", k,
               " for dim ", dim, " of sizes ", self.sizes());
+  if (self.scalar_type() == kBool && self.dim() > 0) fail_dtype("kthvalue", kBool);
   return select_one("KthvalueBackward0", self, dim, keepdim, {.first = k - 1});
 }
 
 ValuesAndIndices ops::median(const Tensor& self, int64_t dim, bool keepdim) {
   dim = wrap_dim("median", dim, self.dim());
   const int64_t length = check_selectable("median", self, dim);
+  if (self.scalar_type() == kBool) fail_dtype("median", kBool);
   return select_one("MedianBackward1", self, dim, keepdim,
                     {.first = (length - 1) / 2, .nan_wins = true});
 }

@@ -92,7 +92,19 @@ def median(g: Draw) -> Call:
 @cases.of("median.dim", count=40)
 def median_along(g: Draw) -> Call:
     shape, dim = rows(g)
-    return Call(tied(g, shape, 0.2), dim, g.optional(g.flag()))
+    self = tied(g, shape, 0.2)
+    # libtorch reads past the memory of an expanded row.
+    while self.overlaps_itself():
+        self = tied(g, shape, 0.2)
+    return Call(self, dim, g.optional(g.flag()))
+
+
+cases.one(
+    "median.dim",
+    Call(values([5.0, 5.0, 5.0], strides=[0]), 0),
+    differs="libtorch reads past the memory of an expanded row",
+    expect=[values(5.0), values(1)],
+)
 
 
 def ascending(g: Draw, shape: list[int], dtype: torch.dtype) -> Operand:
@@ -136,7 +148,8 @@ def isin(g: Draw) -> Call:
     shape, layout = g.shape(0, 2, large=False), g.choice("contiguous", "offset")
     tests = g.tensor(shape, g.dtype_beside(dtype), ties=0.9, special=0.2, layout=layout)
     return Call(
-        g.scalar(dtype) if ".Scalar" in g.op else elements,
+        # Whether libtorch wraps a number that the dtype cannot hold depends on the set's size.
+        g.scalar(dtype, special=0) if ".Scalar" in g.op else elements,
         g.scalar(dtype) if "_Scalar" in g.op else tests,
         invert=g.optional(g.flag()),
     )
@@ -154,7 +167,8 @@ def bincount(g: Draw) -> Call:
 @cases.of("_unique _unique2", tolerance=0.01)
 def unique(g: Draw) -> Call:
     flags = [g.optional(g.flag()) for _ in range(2 if g.op == "_unique" else 3)]
-    return Call(tied(g, None), *flags)
+    # Each NaN is a value of its own, and libtorch numbers them in no particular order.
+    return Call(tied(g, None, 0 if flags[1] is True else 0.3), *flags)
 
 
 def few_values(g: Draw, special: float) -> Operand:
