@@ -8,9 +8,9 @@ from harness import Call, Draw, Family, Operand, values
 
 cases = Family(tolerance=0)
 
-for name in "eq ne lt le gt ge".split():
+for name in ["eq", "ne", "lt", "le", "gt", "ge"]:
     cases.binary(f"{name}.Tensor {name}.Scalar", casts_out=True)
-for name in "not_equal less less_equal greater greater_equal".split():
+for name in ["not_equal", "less", "less_equal", "greater", "greater_equal"]:
     cases.binary(f"{name}.Tensor {name}.Scalar", count=8)
 
 # Which of two equal zeros is chosen depends on libtorch's vector width, so these are not exact.
