@@ -75,12 +75,20 @@ class Carried {
   std::vector<Tensor> finished_;
 };
 
+// Products read a column-major weight where it lies, and would otherwise transpose it at each step.
+Tensor laid_out_for_steps(const Tensor& weight, const Sweep& sweep) {
+  constexpr size_t kStepsThatRepayACopy = 8;
+  if (sweep.batch_sizes.size() < kStepsThatRepayACopy) return weight;
+  return weight.t().contiguous().t();
+}
+
 // Fills `steps`, by time, unless it is null.
 SweepResult run_steps(const Sweep& sweep, const Tensor& input, const CellState& first,
                       const CellWeights& weights, std::vector<CellStep>* steps) {
   const size_t count = sweep.batch_sizes.size();
   const std::vector<Tensor> input_gates =
       at::linear(input, weights.input, weights.input_bias).split_with_sizes(sweep.batch_sizes);
+  const Tensor hidden_weight = laid_out_for_steps(weights.hidden, sweep);
   std::vector<Tensor> outputs(count);
   if (steps != nullptr) steps->resize(count);
   Carried hidden(first.hidden);
@@ -91,7 +99,7 @@ SweepResult run_steps(const Sweep& sweep, const Tensor& input, const CellState& 
     const CellState before{hidden.take(rows), cell.take(rows)};
     CellStep step =
         advance_cell(sweep.kind, input_gates[time],
-                     at::linear(before.hidden, weights.hidden, weights.hidden_bias), before);
+                     at::linear(before.hidden, hidden_weight, weights.hidden_bias), before);
     outputs[time] =
         weights.projection.defined() ? at::linear(step.output, weights.projection) : step.output;
     hidden.put(outputs[time]);

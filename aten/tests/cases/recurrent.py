@@ -71,7 +71,7 @@ def stack(g: Draw, batch: int, features: int, dtype: torch.dtype) -> list:
 @cases.of("lstm.input gru.input rnn_tanh.input rnn_relu.input", count=30)
 def padded(g: Draw) -> Call:
     dtype, features, batch_first = smooth_dtype(g), g.integer(1, 5), g.flag()
-    steps = 0 if g.rarely() else g.integer(1, 4)
+    steps = 0 if g.rarely() else g.choice(1, 2, 2, 3, 3, 4, 9)
     batch = 0 if g.rarely() else g.integer(1, 3)
     shape = [batch, steps, features] if batch_first else [steps, batch, features]
     return Call(tensor(g, shape, dtype), *stack(g, batch, features, dtype), batch_first)
