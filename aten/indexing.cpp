@@ -110,7 +110,7 @@ void Subscripted::add_boolean(bool value) {
 }
 
 void Subscripted::add_tensor(const Tensor& index, int64_t dims) {
-  tensors_.resize(tensors_.size() + std::exchange(gap_, 0));
+  for (; gap_ > 0; --gap_) tensors_.emplace_back();
   tensors_.push_back(index);
   dim_ += dims;
 }

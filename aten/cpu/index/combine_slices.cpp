@@ -77,8 +77,8 @@ T combined(T element, T value) {
   // Unsigned arithmetic wraps where signed would be undefined.
   using Number = std::conditional_t<std::is_integral_v<T>, uint64_t,
                                     std::conditional_t<std::is_same_v<T, double>, double, float>>;
-  const auto a = static_cast<Number>(element);
-  const auto b = static_cast<Number>(value);
+  const auto a = c10::detail::convert_element<Number>(element);
+  const auto b = c10::detail::convert_element<Number>(value);
   if constexpr (kHow == Combine::kAdd) {
     return static_cast<T>(a + b);
   } else if constexpr (kHow == Combine::kMultiply) {

@@ -31,7 +31,7 @@ void check_covers(const char* op, const char* name, const Tensor& tensor, const 
 
 // The part of `tensor` that is as large as `rows` in every dim but `free_dim`.
 Tensor corner(const Tensor& tensor, const Tensor& rows, int64_t free_dim) {
-  const Tensor whole = with_dims(tensor);
+  Tensor whole = with_dims(tensor);
   DimVector sizes(rows.sizes());
   if (free_dim != kNoDim) sizes[free_dim] = whole.sizes()[free_dim];
   if (whole.sizes() == sizes) return whole;
