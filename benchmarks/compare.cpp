@@ -31,7 +31,7 @@
 #include "benchmarks/scoreboard.h"
 
 ABSL_FLAG(std::string, filter, ".", "A regular expression that selects workloads by name.");
-ABSL_FLAG(int, rounds, 6, "How often each contestant takes its turn.");
+ABSL_FLAG(int, rounds, 10, "How often each contestant takes its turn.");
 ABSL_FLAG(int, threads, 2, "The threads that each contestant may use.");
 ABSL_FLAG(double, min_time, 0.05, "The least seconds that one timing lasts.");
 
