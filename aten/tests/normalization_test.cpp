@@ -112,6 +112,21 @@ TEST(Normalization, GivesTheSameBitsAtAnyThreadCount) {
   at::set_num_threads(threads);
 }
 
+TEST(Normalization, ReadsAGradientWithAmbiguousStrides) {
+  const Tensor bias = torch::zeros({2}).requires_grad_();
+  const Tensor y =
+      at::batch_norm(torch::zeros({1, 2, 2, 2}), {}, bias, {}, {}, true, 0, kEps, false);
+  // Channels-last, except for the stride of the batch. Channel 0 has the even numbers.
+  y.backward(torch::arange(8.0).as_strided({1, 2, 2, 2}, {1, 1, 4, 2}));
+  EXPECT_TRUE(bias.grad().equal(torch::tensor({12.0, 16.0})));
+}
+
+TEST(Normalization, RefusesASparseGradient) {
+  const Tensor table = at::layer_norm(torch::ones({3, 2}).requires_grad_(), {2});
+  const Tensor rows = at::embedding(table, torch::tensor({1}), -1, false, /*sparse=*/true);
+  EXPECT_THROW(rows.sum().backward(), c10::Error);
+}
+
 TEST(Normalization, EvaluationKeepsItsStatisticsForTheBackwardPass) {
   const Tensor x = torch::full({2, 1}, 3.0);
   const Tensor weight = torch::ones({1}).requires_grad_();

@@ -41,8 +41,21 @@ Grouping checked_grouping(const char* op, const NormInputs& inputs, const Runnin
   TORCH_CHECK(!ops::needs_grad(*running.mean, *running.variance), op,
               ": not differentiable with respect to running_mean and running_var. These inputs "
               "cannot have requires_grad True.");
-  ops::parameter_dtype(op, input, {inputs.weight, inputs.bias, running.mean, running.variance});
   return ops::channel_grouping(input, channels, statistics);
+}
+
+// Batch norm also keeps a layout that is channels-last but for the strides of dims of size 1.
+Grouping batch_grouping(const char* op, const NormInputs& inputs, const Running& running,
+                        bool training) {
+  const Tensor& input = inputs.input;
+  Grouping grouping = checked_grouping(op, inputs, running,
+                                       training ? Statistics::kAcrossBatch : Statistics::kGiven);
+  ops::parameter_dtype(op, input, {inputs.weight, inputs.bias, running.mean, running.variance});
+  if (!input.is_contiguous() && (input.is_contiguous(MemoryFormat::ChannelsLast) ||
+                                 input.is_contiguous(MemoryFormat::ChannelsLast3d))) {
+    grouping.is_channels_last = true;
+  }
+  return grouping;
 }
 
 // As in libtorch, this changes no version: a module may run twice before its backward pass.
@@ -87,8 +100,7 @@ std::pair<Tensor, Moments> normalize_channels(const char* node, const Grouping& 
 Triple with_statistics(const char* op, const char* node, const NormInputs& inputs,
                        const Running& running, bool training, double eps) {
   const Tensor& input = inputs.input;
-  const Grouping grouping = checked_grouping(
-      op, inputs, running, training ? Statistics::kAcrossBatch : Statistics::kGiven);
+  const Grouping grouping = batch_grouping(op, inputs, running, training);
   TORCH_CHECK(!training || input.numel() > 0, op,
               ": input tensor must have at least one element, but got sizes ", input.sizes());
   const ScalarType dtype =
@@ -107,8 +119,7 @@ Tensor ops::batch_norm(const Tensor& input, const std::optional<Tensor>& weight,
                        double eps, bool /*cudnn_enabled*/) {
   const NormInputs inputs{input, *OptionalTensor(weight), *OptionalTensor(bias)};
   const Running running{running_mean, running_var, momentum};
-  const Grouping grouping = checked_grouping(
-      "batch_norm", inputs, running, training ? Statistics::kAcrossBatch : Statistics::kGiven);
+  const Grouping grouping = batch_grouping("batch_norm", inputs, running, training);
   return normalize_channels("NativeBatchNormBackward0", grouping, inputs, running, eps).first;
 }
 
@@ -148,6 +159,12 @@ Tensor ops::instance_norm(const Tensor& input, const std::optional<Tensor>& weig
   Grouping grouping =
       checked_grouping("instance_norm", inputs, running,
                        use_input_stats ? Statistics::kPerSample : Statistics::kGiven);
+  // Here the running statistics may have any floating dtype.
+  parameter_dtype("instance_norm", input, {weight, bias});
+  if (running.mean) {
+    check_floating("instance_norm", *running.mean);
+    check_floating("instance_norm", *running.variance);
+  }
   // libtorch's result is contiguous for any input.
   grouping.is_channels_last = false;
   return normalize_channels("NativeBatchNormBackward0", grouping, inputs, running, eps).first;

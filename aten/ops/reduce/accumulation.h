@@ -26,7 +26,10 @@ inline Tensor rounded_to(const Tensor& self, ScalarType dtype) {
 // history: for fused kernels, which take dense float32 or float64 arrays, and for their results.
 inline Tensor dense_as(const Tensor& self, ScalarType dtype,
                        MemoryFormat format = MemoryFormat::Contiguous) {
-  if (!self.defined() || (self.scalar_type() == dtype && self.is_contiguous(format))) return self;
+  if (!self.defined()) return self;
+  // Arguments have been checked, but the gradient of an embedding's weight may be sparse.
+  check_operand("backward", "grad", self);
+  if (self.scalar_type() == dtype && self.is_contiguous(format)) return self;
   Tensor copy = allocate(self.sizes(), dtype, format);
   kernels::copy_elements(copy, self);
   return copy;

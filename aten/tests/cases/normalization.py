@@ -17,6 +17,7 @@ def epsilon(g: Draw) -> float:
 def features(g: Draw, shape: list[int], special: float = 0.05) -> Operand:
     # Totals of many half gradients are too rough in libtorch to compare with.
     dtype = g.float_dtype() if math.prod(shape) < 200 else g.choice(torch.float32, torch.float64)
+    dtype = dtype if math.prod(shape) > 0 else torch.float32
     nan = [math.nan] if dtype.is_floating_point and g.flag(special) else []
     return g.tensor(shape, dtype, g.choice(-2, -2, 1), 2, special=0, specials=nan)
 
@@ -26,10 +27,13 @@ def parameter_dtype(g: Draw, x: Operand) -> torch.dtype:
     return torch.float32 if is_mixed else x.dtype
 
 
-def parameter(g: Draw, shape: list[int], dtype: torch.dtype, chance: float = 0.7) -> Operand | None:
-    if shape and g.flag(0.015):
+def parameter(
+    g: Draw, shape: list[int], dtype: torch.dtype, layout: str | None = None
+) -> Operand | None:
+    # The operators for exported graphs do not check this size in libtorch.
+    if shape and not g.op.startswith("_") and g.flag(0.015):
         shape = [shape[0] + 1, *shape[1:]]
-    return g.maybe(g.tensor(shape, dtype, -2, 2, special=0), chance)
+    return g.maybe(g.tensor(shape, dtype, -2, 2, special=0, layout=layout), 0.7)
 
 
 def running_statistics(g: Draw, channels: int, dtype: torch.dtype) -> list[Operand]:
@@ -46,8 +50,16 @@ def running_statistics(g: Draw, channels: int, dtype: torch.dtype) -> list[Opera
 @cases.of("_native_batch_norm_legit_no_training")
 def per_channel(g: Draw) -> Call:
     x = features(g, g.shape(2, 5, empty=False))
+    # libtorch misreads a channels-last gradient whose dims of size 1 have unusual strides.
+    return per_channel_call(g, x).check(gradients=x.rank < 4 or 1 not in x.shape)
+
+
+def per_channel_call(g: Draw, x: Operand) -> Call:
     dtype, channels = parameter_dtype(g, x), x.shape[1]
-    affine = [parameter(g, [channels], dtype), parameter(g, [channels], dtype)]
+    # libtorch's backward pass reads the weight as if it were contiguous.
+    affine = [parameter(g, [channels], dtype, "offset"), parameter(g, [channels], dtype)]
+    if g.op == "instance_norm" and affine[0] is None and dtype != x.dtype:
+        affine[1] = None
     running = running_statistics(g, channels, dtype)
     is_training, momentum = g.flag(0.7), g.choice(0.1, 0.5, 1)
     if g.op.endswith("no_training"):
@@ -59,6 +71,21 @@ def per_channel(g: Draw) -> Call:
     is_tracked = g.flag(0.6 if is_training else 0.95)
     tracked = running if is_tracked else [None, None]
     return Call(x, *affine, *tracked, is_training, momentum, epsilon(g), False)
+
+
+cases.one(
+    "batch_norm",
+    Call(
+        values([[1.0, 2.0]], torch.float64),
+        values([2.0, 3.0], torch.float64, strides=[2]),
+        None,
+        values([0.0, 0.0], torch.float64, grad=False),
+        values([1.0, 4.0], torch.float64, grad=False),
+        *(False, 0.1, 0.0, False),
+    ),
+    differs="the gradient follows the strides of the weight, which libtorch ignores",
+    expect=values([[2.0, 3.0]], torch.float64),
+)
 
 
 @cases.of("batch_norm", count=6, fuzz=False)
