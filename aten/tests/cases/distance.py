@@ -42,11 +42,22 @@ cases.one(
 )
 
 
-@cases.of("pdist _pdist_forward", count=40)
+@cases.of("pdist", count=40)
 def within_set(g: Draw) -> Call:
-    shape = [g.size()] if g.rarely() else [g.size(), g.size()]
-    layout = "contiguous" if g.op.startswith("_") and g.flag(0.9) else None
-    return Call(g.tensor(shape, point_dtype(g), special=0, layout=layout), power(g))
+    shape = [g.size()] if g.rarely() else [g.size(empty=False), g.size(empty=False)]
+    return Call(g.tensor(shape, point_dtype(g), special=0), power(g))
+
+
+@cases.of("_pdist_forward", count=30)
+def within_checked_set(g: Draw) -> Call:
+    """libtorch leaves most checks to pdist, and crashes without them."""
+    shape = [g.size(empty=False), g.size(empty=False)]
+    layout = "contiguous" if g.flag(0.9) else None
+    return Call(g.tensor(shape, g.dtype(FLOATS[:2]), special=0, layout=layout), abs(power(g)))
+
+
+for empty in (torch.zeros(0, 2), torch.zeros(3, 0)):
+    cases.one("pdist", Call(values(empty)), gradients=False)
 
 
 @cases.of("pairwise_distance", count=30)
@@ -59,7 +70,10 @@ def pairwise(g: Draw) -> Call:
 @cases.of("cosine_similarity", count=40)
 def cosine(g: Draw) -> Call:
     shape, dtype = g.shape(large=False), g.float_dtype()
-    x, y = g.tensor(shape, dtype), g.tensor(g.broadcastable(shape), g.dtype_beside(dtype, 0.1))
+    # A half gradient cancels for short vectors.
+    low = -4 if dtype in FLOATS[:2] else 0.5
+    x = g.tensor(shape, dtype, low, special=0, specials=[0] if low < 0 and g.flag(0.2) else [])
+    y = g.tensor(g.broadcastable(shape), torch.int32 if g.flag(0.1) else dtype, low, special=0)
     return Call(x, y, g.dim(x.rank), -1 if g.rarely() else g.optional(1e-3))
 
 

@@ -88,7 +88,7 @@ for name, mean in (("mse_loss", 5.0), ("smooth_l1_loss huber_loss", 1.5)):
     cases.one(
         name,
         Call(values([1.0, 3.0], torch.float64), values(0.0, torch.float64)),
-        differs="the gradient of a mean counts the broadcast elements; libtorch counts the operand's",
+        differs="a mean's gradient counts the broadcast elements; libtorch counts the operand's",
         expect=values(mean, torch.float64),
     )
 
