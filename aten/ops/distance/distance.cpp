@@ -12,7 +12,6 @@ namespace {
 using ops::dense_as;
 using ops::kResult;
 using ops::save;
-using ops::wrt;
 
 enum ComputeMode : int64_t { kProductIfLarge, kAlwaysProduct, kNeverProduct };
 constexpr int64_t kMostRowsWithoutProduct = 25;

@@ -9,8 +9,6 @@ namespace {
 using ops::Dtypes;
 using ops::OptionalTensor;
 using ops::Output;
-using ops::save;
-using ops::wrt;
 
 void check_probabilities(const char* op, const char* argument, const Tensor& tensor) {
   if (tensor.numel() == 0) return;

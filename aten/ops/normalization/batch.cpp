@@ -44,15 +44,14 @@ Grouping checked_grouping(const char* op, const NormInputs& inputs, const Runnin
   return ops::channel_grouping(input, channels, statistics);
 }
 
-// Batch norm also keeps a layout that is channels-last but for the strides of dims of size 1.
+// Batch norm also keeps a 4-D layout that is channels-last but for the strides of dims of size 1.
 Grouping batch_grouping(const char* op, const NormInputs& inputs, const Running& running,
                         bool training) {
   const Tensor& input = inputs.input;
   Grouping grouping = checked_grouping(op, inputs, running,
                                        training ? Statistics::kAcrossBatch : Statistics::kGiven);
   ops::parameter_dtype(op, input, {inputs.weight, inputs.bias, running.mean, running.variance});
-  if (!input.is_contiguous() && (input.is_contiguous(MemoryFormat::ChannelsLast) ||
-                                 input.is_contiguous(MemoryFormat::ChannelsLast3d))) {
+  if (!input.is_contiguous() && input.is_contiguous(MemoryFormat::ChannelsLast)) {
     grouping.is_channels_last = true;
   }
   return grouping;
