@@ -20,7 +20,9 @@ Tensor residual_gradient(const Tensor& grad, const Tensor& self, const Tensor& t
     return ops::pointwise(Output("loss_backward"), Dtypes::kFloatOnly,
                           kernels::residual_loss_gradient, self, target, grad, curve);
   }
-  const Tensor z = self - target;
+  // Unlike `-`, the losses take bool.
+  const ScalarType dtype = at::result_type(self, target);
+  const Tensor z = self.to(dtype) - target.to(dtype);
   const Tensor bowl = z * (2 * curve.curvature);
   if (std::isinf(curve.knee)) return grad * bowl;
   return grad * at::where(z.abs() >= curve.knee, z.sign() * curve.slope, bowl);

@@ -1,5 +1,7 @@
 // Batch and instance normalisation: one group per channel, and running statistics.
 
+#include <algorithm>
+
 #include "aten/generated/normalization_ops.h"
 #include "aten/ops/normalization/normalize.h"
 #include "aten/ops/reduce/accumulation.h"
@@ -44,14 +46,21 @@ Grouping checked_grouping(const char* op, const NormInputs& inputs, const Runnin
   return ops::channel_grouping(input, channels, statistics);
 }
 
-// Batch norm also keeps a 4-D layout that is channels-last but for the strides of dims of size 1.
+// With contiguous parameters, libtorch's batch norm also keeps a layout that is channels-last but
+// for the strides of its dims of size 1.
 Grouping batch_grouping(const char* op, const NormInputs& inputs, const Running& running,
                         bool training) {
   const Tensor& input = inputs.input;
   Grouping grouping = checked_grouping(op, inputs, running,
                                        training ? Statistics::kAcrossBatch : Statistics::kGiven);
   ops::parameter_dtype(op, input, {inputs.weight, inputs.bias, running.mean, running.variance});
-  if (!input.is_contiguous() && input.is_contiguous(MemoryFormat::ChannelsLast)) {
+  const auto is_contiguous = [](OptionalTensor tensor) {
+    return !tensor || tensor->is_contiguous();
+  };
+  const OptionalTensor parameters[] = {inputs.weight, inputs.bias, running.mean, running.variance};
+  if (!input.is_contiguous() && std::ranges::all_of(parameters, is_contiguous) &&
+      (input.is_contiguous(MemoryFormat::ChannelsLast) ||
+       input.is_contiguous(MemoryFormat::ChannelsLast3d))) {
     grouping.is_channels_last = true;
   }
   return grouping;

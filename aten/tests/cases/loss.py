@@ -93,6 +93,7 @@ for name, mean in (("mse_loss", 5.0), ("smooth_l1_loss huber_loss", 1.5)):
     )
 
 
+cases.one("mse_loss", Call(values([0.5, 2.0], torch.float64), values([True, False])))
 cases.one("smooth_l1_loss", Call(values([1.0, -2.0, 0.5]), values([0.0, 0.0, 1.0]), 0, 0.0))
 cases.one(
     "l1_loss huber_loss",

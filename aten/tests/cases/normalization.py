@@ -88,6 +88,14 @@ cases.one(
 )
 
 
+@cases.of("batch_norm", count=12, gradients=False)
+def nearly_channels_last(g: Draw) -> Call:
+    shape, strides = g.choice(([2, 3, 1, 2], [6, 1, 3, 3]), ([2, 3, 1, 1, 2], [6, 1, 18, 3, 3]))
+    x = values(g.tensor(shape, torch.float32, special=0).build(), strides=strides)
+    bias = g.tensor([3], x.dtype, special=0, layout=g.choice("contiguous", "sliced"))
+    return Call(x, None, bias, None, None, True, 0.1, 0.1, False)
+
+
 @cases.of("batch_norm", count=6, fuzz=False)
 def empty_batch(g: Draw) -> Call:
     x = g.tensor(g.choice([0, 3], [2, 3, 0]), torch.float32)
