@@ -69,7 +69,9 @@ fs::path digits_folder(const char* program) {
   std::string error;
   const std::unique_ptr<Runfiles> runfiles(Runfiles::Create(program, &error));
   if (!runfiles) throw std::runtime_error("cannot find the digits; pass --data_dir: " + error);
-  return fs::path(runfiles->Rlocation(DIGITS_RUNFILE)).parent_path();
+  // A manifest of runfiles lists no folders, so ask for a file.
+  return fs::path(runfiles->Rlocation("taper/examples/data/digits/train-images-idx3-ubyte.gz"))
+      .parent_path();
 }
 
 // `bazel run` changes the working directory, and leaves the caller's in this variable.

@@ -32,8 +32,8 @@ void add_indexing_row(Workloads& workloads, const std::string& row, DrawIndices 
       return forward_and_backward(torch::rand(shape.sizes),
                                   [=](const torch::Tensor& input) { return input.index(indices); });
     };
-    const std::string shape_text = shape_name(shape.sizes) + "_take_" + std::to_string(shape.count);
-    workloads.push_back({"core/" + row + "/" + shape_text, 3, prepare});
+    workloads.push_back(
+        {c10::str("core/", row, "/", shape_name(shape.sizes), "_take_", shape.count), 3, prepare});
   }
 }
 

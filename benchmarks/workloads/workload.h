@@ -40,7 +40,7 @@ inline std::string shape_name(const std::vector<int64_t>& sizes) {
 
 // Times `forward` on the leaf `input` together with its backward pass.
 template <typename Forward>
-Step forward_and_backward(const torch::Tensor& input, Forward forward) {
+Step forward_and_backward(const torch::Tensor& input, const Forward& forward) {
   input.requires_grad_(true);
   const torch::Tensor output_gradient = torch::rand(forward(input).sizes());
   return [=]() -> Outcome {

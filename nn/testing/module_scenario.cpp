@@ -183,7 +183,7 @@ void log_ordered_dict(Transcript& log) {
   dict.update(OrderedDict<std::string, int>{{"e", 5}});
   log.add_names("dict keys", dict.keys());
   log.add_printed("dict items", dict["c"], dict[0].key(), *dict.back(), dict.contains("b"),
-                  dict.find("b") == nullptr, dict.pairs()[2].second, dict == dict);
+                  dict.find("b") == nullptr, dict.pairs()[2].second, dict == decltype(dict)(dict));
   log.add_attempt("dict unknown key", [&] { dict["b"]; });
   log.add_attempt("dict past the end", [&] { dict[4]; });
   log.add_attempt("dict erase unknown", [&] { dict.erase("b"); });
