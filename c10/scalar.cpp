@@ -33,6 +33,11 @@ void Scalar::fail_overflow(ScalarType type) const {
                                " without overflow: ", *this));
 }
 
+void Scalar::fail_overflow(size_t integer_bytes, bool is_signed) const {
+  throw std::runtime_error(str("value cannot be converted to type ", is_signed ? "int" : "uint",
+                               8 * integer_bytes, "_t without overflow: ", *this));
+}
+
 Scalar Scalar::operator-() const {
   TORCH_CHECK(!isBoolean(), "a boolean Scalar cannot be negated");
   if (isFloatingPoint()) return -real_;

@@ -6,8 +6,10 @@
 
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <ostream>
 #include <type_traits>
+#include <utility>
 
 #include "c10/scalar_type.h"
 
@@ -36,9 +38,21 @@ class Scalar {
 
   template <typename T>
   T to() const {
-    constexpr bool kHoldsAny = std::is_same_v<T, double> || std::is_same_v<T, bool>;
-    if (!kHoldsAny && !fits(detail::scalar_type_of<T>)) fail_overflow(detail::scalar_type_of<T>);
-    return wrap_to<T>();
+    if constexpr (std::is_integral_v<T> && !requires { CppTypeToScalarType<T>::value; }) {
+      // An integer type that is no dtype, such as size_t. Negative values wrap, as for uint8_t.
+      const auto value = to<int64_t>();
+      const auto bits = static_cast<uint64_t>(value);
+      const bool is_kept =
+          std::is_signed_v<T> || isFloatingPoint()
+              ? std::cmp_equal(+static_cast<T>(value), value)
+              : std::cmp_less_equal(value < 0 ? -bits : bits, +std::numeric_limits<T>::max());
+      if (!is_kept) fail_overflow(sizeof(T), std::is_signed_v<T>);
+      return static_cast<T>(value);
+    } else {
+      constexpr bool kHoldsAny = std::is_same_v<T, double> || std::is_same_v<T, bool>;
+      if (!kHoldsAny && !fits(detail::scalar_type_of<T>)) fail_overflow(detail::scalar_type_of<T>);
+      return wrap_to<T>();
+    }
   }
 
 #define C10_DEFINE_SCALAR_ACCESSOR(cpp_type, name) \
@@ -69,6 +83,7 @@ class Scalar {
 
  private:
   [[noreturn]] void fail_overflow(ScalarType type) const;
+  [[noreturn]] void fail_overflow(size_t integer_bytes, bool is_signed) const;
 
   union {
     int64_t integer_;

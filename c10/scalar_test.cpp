@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <stdexcept>
+#include <vector>
 
 #include "c10/device.h"
 #include "c10/error.h"
@@ -46,6 +47,19 @@ TEST(Scalar, RefusesToOverflow) {
   EXPECT_THROW(Scalar(256).toByte(), std::runtime_error);
   EXPECT_THROW(Scalar(1e300).toFloat(), std::runtime_error);
   EXPECT_THROW(Scalar(NAN).toLong(), std::runtime_error);
+}
+
+TEST(Scalar, ConvertsToIntegerTypesThatAreNoDtype) {
+  EXPECT_EQ(Scalar(7.5).to<size_t>(), 7U);
+  EXPECT_EQ(Scalar(-1).to<uint16_t>(), 65535);
+  EXPECT_EQ(Scalar(-1e12).to<long long>(), -1'000'000'000'000);
+  EXPECT_THROW(Scalar(65536).to<uint16_t>(), std::runtime_error);
+  EXPECT_THROW(Scalar(-1.0).to<uint32_t>(), std::runtime_error);
+}
+
+TEST(Str, PrintsTheStartOfAVector) {
+  EXPECT_EQ(str("sizes ", std::vector<int64_t>{2, 3}), "sizes 2 3");
+  EXPECT_TRUE(str(std::vector<int>(101, 7)).ends_with(" 7 7 ..."));
 }
 
 TEST(Device, ParsesOnlyWellFormedStrings) {

@@ -3,17 +3,30 @@
 //   c10::str("expected ", 3, " dims");  // "expected 3 dims"
 #pragma once
 
+#include <cstddef>
 #include <initializer_list>
 #include <ostream>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "c10/macros.h"
 
 namespace c10 {
 
 using std::string_view;
+
+// As in libtorch, a vector prints its first elements with spaces between them.
+template <typename... Types>
+std::ostream& operator<<(std::ostream& stream, const std::vector<Types...>& items) {
+  constexpr size_t kMostItems = 100;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (i == kMostItems) return stream << " ...";
+    stream << (i > 0 ? " " : "") << items[i];
+  }
+  return stream;
+}
 
 namespace detail {
 
