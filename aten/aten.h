@@ -9,6 +9,8 @@
 #include "aten/parallel/parallel.h"
 #include "aten/random.h"
 #include "aten/tensor.h"
+#include "c10/accumulate.h"
+#include "c10/complex.h"
 #include "c10/irange.h"
 #include "c10/ivalue_cast.h"
 #include "c10/warning.h"

@@ -40,6 +40,11 @@ Tensor Tensor::data() const {
   return result;
 }
 
+Tensor Tensor::_base() const {
+  TORCH_CHECK(is_view(), "_base: the tensor is not a view");
+  return Tensor(intrusive_ptr<TensorImpl>::reclaim_copy(unsafeGetTensorImpl()->base()));
+}
+
 void Tensor::set_data(const Tensor& new_data) const {
   ops::check_operand("set_data", "self", *this, ops::Sparse::kAccept);
   ops::check_operand("set_data", "new_data", new_data, ops::Sparse::kAccept);

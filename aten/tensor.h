@@ -18,6 +18,7 @@
 
 #include "aten/generator.h"
 #include "aten/tensor_accessor.h"
+#include "aten/tensor_type.h"
 #include "c10/grad_mode.h"
 #include "c10/optional.h"
 #include "c10/scalar.h"
@@ -112,6 +113,8 @@ class Tensor : public TensorBase {
     return to(device, dtype.toScalarType(), non_blocking, copy);
   }
   Tensor toType(ScalarType dtype) const { return to(dtype); }
+  Tensor toBackend(Backend backend) const { return to(backend == Backend::CPU ? kCPU : kCUDA); }
+  DeprecatedTypeProperties type() const { return DeprecatedTypeProperties(*this); }
   Tensor cpu() const { return to(kCPU); }
   Tensor cuda() const { return to(kCUDA); }
 
@@ -123,6 +126,9 @@ class Tensor : public TensorBase {
   // The same elements, without history. Writing to them does not change this tensor's version.
   Tensor data() const;
   Tensor variable_data() const { return data(); }
+  Tensor tensor_data() const { return detach(); }
+  // The tensor that this is a view of. Throws if there is none.
+  Tensor _base() const;
   // Replaces the elements, sizes and dtype, and keeps the history.
   void set_data(const Tensor& new_data) const;
 

@@ -40,7 +40,7 @@ void CustomNode::add_input(const at::Tensor& input) {
   add_edge(c10::detail::records_history() ? gradient_edge(input) : Edge());
 }
 
-variable_list CustomNode::finish(variable_list outputs) {
+variable_list CustomNode::finish(const variable_list& outputs) {
   // These lists could hold the outputs, and through them this node.
   const absl::Cleanup forget_tensors = [this] {
     inputs_.clear();

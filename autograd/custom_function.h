@@ -87,8 +87,8 @@ class CustomNode final : public Node {
   }
 
   // Makes this node the history of what `forward` returned.
-  variable_list finish(variable_list outputs);
-  at::Tensor finish(at::Tensor output) { return finish(variable_list{std::move(output)})[0]; }
+  variable_list finish(const variable_list& outputs);
+  at::Tensor finish(const at::Tensor& output) { return finish(variable_list{output})[0]; }
 
  private:
   void add_input(const at::Tensor& input);
@@ -114,11 +114,11 @@ struct Function {
           return T::backward(context, std::move(grads));
         });
     (node->add_argument(args), ...);
-    auto outputs = [&] {
+    const auto outputs = [&] {
       const c10::NoGradGuard no_grad;
       return T::forward(node->context(), std::forward<Args>(args)...);
     }();
-    return node->finish(std::move(outputs));
+    return node->finish(outputs);
   }
 };
 

@@ -196,6 +196,21 @@ TEST(Views, ACopyMadeWithoutGradMayBeWrittenTo) {
   }
 }
 
+TEST(Views, AWriteThatCannotBeRecordedChangesNothing) {
+  const Tensor y = leaf({1, 2}) * 1;
+  const Tensor inferred = [] {
+    const InferenceMode mode;
+    return torch::full(2, 5.0, kDouble);
+  }();
+  EXPECT_THAT([&] { y.mul_(inferred); }, throws("cannot be saved"));
+  const Tensor whole = leaf({3, 4}) * 1;
+  const Tensor stale = whole.chunk(2)[0];
+  whole.add_(1);
+  EXPECT_THAT([&] { y.add_(stale); }, throws("multiple views"));
+  EXPECT_THAT(values(y), ElementsAre(1, 2));
+  EXPECT_THAT(values(y.add_(inferred)), ElementsAre(6, 7));
+}
+
 Tensor random_view(const Tensor& tensor, std::mt19937& random) {
   switch (random() % 5) {
     case 0:

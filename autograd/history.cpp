@@ -28,14 +28,9 @@ const Edge& no_edge() {
   return *edge;
 }
 
-at::Tensor base_of(const at::Tensor& view) {
-  return at::Tensor(
-      c10::intrusive_ptr<c10::TensorImpl>::reclaim_copy(view.unsafeGetTensorImpl()->base()));
-}
-
 // After a write, a view is described as a window on what its base is now.
 C10_NOINLINE void refresh_view(const at::Tensor& view) {
-  const at::Tensor base = base_of(view);
+  const at::Tensor base = view._base();
   if (!base.requires_grad()) return;
   // Threads may share a view of a parameter that an optimizer has just changed.
   static c10::detail::Immortal<std::mutex> mutex;
@@ -84,7 +79,7 @@ void History::record(const at::detail::Recording& recording,
 
 void History::check_in_place(const char* op, const at::Tensor& self) {
   if (self.is_view()) {
-    TORCH_CHECK(!is_leaf(base_of(self)), op,
+    TORCH_CHECK(!is_leaf(self._base()), op,
                 ": a view of a leaf Variable that requires grad is being used in an in-place "
                 "operation.");
   } else {
@@ -99,7 +94,7 @@ void History::rebase(const at::Tensor& self, const at::Tensor& result) {
   if (!written.is_valid()) return;
   written.function->accept_write_to(self);
   if (!self.is_view()) return set_history(self, std::move(written));
-  const at::Tensor base = base_of(self);
+  const at::Tensor base = self._base();
   set_history(base, write_window(self, base, gradient_edge(base), std::move(written)));
   refresh_view(self);
 }

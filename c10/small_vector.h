@@ -44,7 +44,13 @@ class SmallVector {
 
   ~SmallVector() { release(); }
 
-  SmallVector& operator=(SmallVector other) noexcept {
+  SmallVector& operator=(const SmallVector& other) {
+    if (this != &other) *this = SmallVector(other);
+    return *this;
+  }
+
+  SmallVector& operator=(SmallVector&& other) noexcept {
+    if (this == &other) return *this;
     release();
     take(other);
     return *this;
@@ -69,9 +75,8 @@ class SmallVector {
     if (C10_UNLIKELY(capacity > capacity_)) grow(capacity);
   }
 
-  void resize(size_t count) { resize(count, T()); }
-
-  void resize(size_t count, T value) {
+  // `value` must not lie in this vector.
+  void resize(size_t count, const T& value = T()) {
     reserve(count);
     while (size_ > count) pop_back();
     for (; size_ < count; ++size_) ::new (end()) T(value);

@@ -32,6 +32,7 @@ class TensorBase {
   IntArrayRef strides() const { return impl().strides(); }
   int64_t size(int64_t d) const { return sizes()[maybe_wrap_dim(d, dim(), false)]; }
   int64_t stride(int64_t d) const { return strides()[maybe_wrap_dim(d, dim(), false)]; }
+  bool is_same_size(const TensorBase& other) const { return sizes() == other.sizes(); }
   int64_t storage_offset() const { return impl().storage_offset(); }
 
   bool is_contiguous(MemoryFormat format = MemoryFormat::Contiguous) const {
@@ -58,6 +59,8 @@ class TensorBase {
   bool is_cuda() const { return device().is_cuda(); }
   bool is_xla() const { return device().is_xla(); }
   bool is_mps() const { return device().is_mps(); }
+  bool is_meta() const { return false; }
+  bool is_pinned() const { return false; }
   Layout layout() const { return impl().layout(); }
   bool is_sparse() const { return layout() == kSparse; }
   TensorOptions options() const {

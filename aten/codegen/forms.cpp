@@ -52,10 +52,14 @@ std::string check_operands(const Operator& op, const Form& form) {
   return text;
 }
 
-std::string needs_grad(const Operator& op) {
+std::string operand_list(const Operator& op) {
   std::vector<Argument> operands;
   std::ranges::copy_if(op.arguments, std::back_inserter(operands), holds_operands);
-  return absl::StrCat("ops::needs_grad(", name_list(operands), ")");
+  return name_list(operands);
+}
+
+std::string needs_grad(const Operator& op) {
+  return absl::StrCat("ops::needs_grad(", operand_list(op), ")");
 }
 
 // The call of the definition. `first`, if any, stands in for the first argument.
@@ -88,8 +92,8 @@ std::string in_place_body(const Operator& op, const Form& form) {
   } else {
     const bool saves_self = !op.has("self_unsaved") && !op.is_in_place_only();
     text = absl::Substitute(
-        "  ops::InPlaceCall call(\"$0\", $1, $2);\n  call.finish($3);\n", form.name, self,
-        needs_grad(op),
+        "  ops::InPlaceCall call(\"$0\", $1, $2);\n  call.inspect($3);\n  call.finish($4);\n",
+        form.name, self, needs_grad(op), operand_list(op),
         call_definition(op, form, "call.output()", saves_self ? "call.original()" : ""));
   }
   return absl::StrCat(text, "  return const_cast<Tensor&>(", self, ");\n");

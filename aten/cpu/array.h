@@ -16,7 +16,7 @@ namespace at::cpu {
 struct Array {
   void* data;
   IntArrayRef sizes;
-  // In elements, and never negative.
+  // In elements. Those of a tensor are never negative.
   IntArrayRef strides;
   int64_t numel;
   ScalarType dtype;

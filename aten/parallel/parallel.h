@@ -6,11 +6,16 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "c10/function_ref.h"
 #include "c10/macros.h"
 
 namespace at {
+
+// Threads need no set-up here. Programs still call this on each one that they start.
+inline void init_num_threads() {}
 
 void set_num_threads(int count);
 int get_num_threads();
@@ -64,6 +69,23 @@ void parallel_for(int64_t begin, int64_t end, int64_t grain_size, const Body& bo
   } else {
     detail::parallel_ranges(begin, end, grain_size, [&](int64_t b, int64_t e) { body(b, e); });
   }
+}
+
+// Joins the results of reduce(begin, end, identity) on each thread's range, in order, with
+// `combine`.
+template <typename T, typename Reduce, typename Combine>
+T parallel_reduce(int64_t begin, int64_t end, int64_t grain_size, const T& identity,
+                  const Reduce& reduce, const Combine& combine) {
+  if (in_parallel_region()) return begin < end ? reduce(begin, end, identity) : identity;
+  std::vector<std::optional<T>> parts(get_num_threads());
+  parallel_for(begin, end, grain_size, [&](int64_t first, int64_t last) {
+    parts.at(get_thread_num()) = reduce(first, last, identity);
+  });
+  T result = identity;
+  for (const std::optional<T>& part : parts) {
+    if (part) result = combine(result, *part);
+  }
+  return result;
 }
 
 }  // namespace at

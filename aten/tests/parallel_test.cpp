@@ -2,6 +2,8 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <functional>
+#include <string>
 #include <vector>
 
 #include "ATen/Parallel.h"
@@ -39,6 +41,14 @@ TEST_F(Parallel, UsesEveryThreadAndNests) {
   at::parallel_for(0, 3, 1,
                    [&](int64_t, int64_t) { totals[at::get_thread_num()] = count_on_threads(10); });
   EXPECT_THAT(totals, testing::Each(10));
+}
+
+TEST_F(Parallel, ReducesInOrder) {
+  const auto letters = [](int64_t begin, int64_t end, std::string text) {
+    for (int64_t i = begin; i < end; ++i) text += static_cast<char>('a' + i);
+    return text;
+  };
+  EXPECT_EQ(at::parallel_reduce(0, 7, 1, std::string(), letters, std::plus()), "abcdefg");
 }
 
 TEST_F(Parallel, AnExceptionReachesTheCallerPastABarrier) {

@@ -47,16 +47,16 @@ Tensor ops::dropout(const Tensor& input, double p, bool train) {
   return drop("dropout", Dropped::kElements, input, p, train);
 }
 
-void ops::dropout_(const Tensor& input, double p, bool train) {
-  drop_in_place("dropout_", Dropped::kElements, input, p, train);
+void ops::dropout_(const Tensor& self, double p, bool train) {
+  drop_in_place("dropout_", Dropped::kElements, self, p, train);
 }
 
 Tensor ops::feature_dropout(const Tensor& input, double p, bool train) {
   return drop("feature_dropout", Dropped::kChannels, input, p, train);
 }
 
-void ops::feature_dropout_(const Tensor& input, double p, bool train) {
-  drop_in_place("feature_dropout_", Dropped::kChannels, input, p, train);
+void ops::feature_dropout_(const Tensor& self, double p, bool train) {
+  drop_in_place("feature_dropout_", Dropped::kChannels, self, p, train);
 }
 
 std::tuple<Tensor, Tensor> ops::native_dropout(const Tensor& input, double p,

@@ -65,6 +65,12 @@ InPlaceCall::InPlaceCall(const char* op, const Tensor& self, bool needs_grad)
   if (needs_grad) alias_ = self.detach();
 }
 
+void InPlaceCall::inspect_one(OptionalTensor operand) {
+  // This brings the history of a view up to date, or throws if that cannot be done.
+  operand->is_leaf();
+  may_fail_to_save_ |= operand->is_inference() && !operand->is_same(self_);
+}
+
 const Tensor& InPlaceCall::original() {
   if (!alias_.defined()) return self_;
   original_ = self_.clone();

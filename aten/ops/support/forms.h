@@ -17,14 +17,27 @@ class InPlaceCall {
  public:
   InPlaceCall(const char* op, const Tensor& self, bool needs_grad);
 
-  Output output() const { return {op_, alias_.defined() ? alias_ : self_, /*is_in_place=*/true}; }
+  // Recording comes after the write. This sees to it that an operand which makes recording fail
+  // does so while `self` is unchanged.
+  template <typename... Operands>
+  void inspect(const Operands&... operands) {
+    if (alias_.defined()) (inspect_one(operands), ...);
+  }
+
+  Output output() const {
+    if (may_fail_to_save_) return Output(op_);
+    return {op_, alias_.defined() ? alias_ : self_, /*is_in_place=*/true};
+  }
   // `self` as an input that a derivative may save: a copy, if history is being recorded.
   const Tensor& original();
   void finish(const Tensor& result) const;
 
  private:
+  void inspect_one(OptionalTensor operand);
+
   const char* op_;
   const Tensor& self_;
+  bool may_fail_to_save_ = false;
   // When recording, the definition writes to this alias, and records on it as on a new tensor.
   Tensor alias_;
   Tensor original_;

@@ -161,17 +161,7 @@ def multinomial(g: Draw) -> Call:
     return Call(weights, count, replacement, g.optional(GENERATOR))
 
 
-@cases.of("dropout feature_dropout native_dropout", count=30)
+@cases.of("dropout dropout_ feature_dropout_ feature_dropout native_dropout", count=30)
 def dropout(g: Draw) -> Call:
     shape = g.shape(2 if "feature" in g.op and not g.rarely() else 0)
     return Call(g.tensor(shape, g.float_dtype()), probability(g), g.flag(0.85))
-
-
-# random_test.cpp checks that these drop what the forms above do.
-for p, train, kept in ((1.0, True, 0.0), (0.0, True, 3.0), (0.5, False, 3.0)):
-    cases.one(
-        "dropout_ feature_dropout_",
-        Call(values([[3.0]]), p, train),
-        differs="libtorch has another name for the first argument, so the call does not bind",
-        expect=values([[kept]]),
-    )
