@@ -39,9 +39,8 @@ loss=$(final_loss --seed=5)
 
 export BUILD_WORKING_DIRECTORY=$TEST_TMPDIR
 mkdir "$TEST_TMPDIR/my data"
-for file in "$digits"/*.gz; do
-  gzip -dc <"$file" >"$TEST_TMPDIR/my data/$(basename "$file" .gz)"
-done
+cp "$digits"/*.gz "$TEST_TMPDIR/my data"
+gunzip --force "$TEST_TMPDIR/my data"/*.gz
 [[ $loss == "$(final_loss --seed=5 --data_dir='my data')" ]] || fail "unpacked files differ"
 
 truncate -s 100 "$TEST_TMPDIR/my data/t10k-labels-idx1-ubyte"

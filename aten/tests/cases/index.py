@@ -243,8 +243,8 @@ def put(g: Draw) -> Call:
 @cases.of("take_along_dim", count=50, tolerance=0, gradient_tolerance=2)
 def take_along_dim(g: Draw) -> Call:
     if g.flag(0.2):
-        self = g.tensor(layout="contiguous")
-        return Call(self, g.distinct_indices(g.shape(large=False), math.prod(self.shape)))
+        flat = g.tensor(layout="contiguous")
+        return Call(flat, g.distinct_indices(g.shape(large=False), math.prod(flat.shape)))
     shape = g.shape(0 if g.rarely() else 1, large=False)
     dim = g.dim(len(shape))
     self, index = ([1 if g.flag(0.2) else size for size in shape] for _ in range(2))

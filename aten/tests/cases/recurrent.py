@@ -1,5 +1,7 @@
 """Recurrent cells and layers, and packed sequences."""
 
+from typing import Any
+
 import torch
 
 from harness import THROWS, Call, Draw, Family, values
@@ -48,7 +50,7 @@ def cell(g: Draw) -> Call:
     )
 
 
-def stack(g: Draw, batch: int, features: int, dtype: torch.dtype) -> list:
+def stack(g: Draw, batch: int, features: int, dtype: torch.dtype) -> list[Any]:
     """The arguments from `hx` to `bidirectional`."""
     is_lstm, has_biases, directions = "lstm" in g.op, g.flag(0.7), g.integer(1, 2)
     layers = g.choice(1, 1, 2, 2, 3)

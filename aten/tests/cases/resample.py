@@ -8,7 +8,15 @@ cases = Family(tolerance=4)
 
 UPSAMPLERS = [
     f"upsample_{name}"
-    for name in "nearest1d nearest2d nearest3d linear1d bilinear2d trilinear3d bicubic2d".split()
+    for name in (
+        "nearest1d",
+        "nearest2d",
+        "nearest3d",
+        "linear1d",
+        "bilinear2d",
+        "trilinear3d",
+        "bicubic2d",
+    )
 ]
 
 
