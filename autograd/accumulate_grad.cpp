@@ -29,7 +29,7 @@ bool is_exclusive(const at::Tensor& grad) {
 // Runs as soon as it is ready, which frees the incoming gradient early.
 AccumulateGrad::AccumulateGrad(const at::Tensor& owner)
     : Node(std::numeric_limits<uint64_t>::max()), owner_strides_(owner.strides()) {
-  add_result(owner);
+  results_[add_result(owner)].takes_sparse = true;
 }
 
 void AccumulateGrad::follow(const at::Tensor& owner) {
@@ -38,7 +38,7 @@ void AccumulateGrad::follow(const at::Tensor& owner) {
     return;
   }
   const std::lock_guard lock(mutex_);
-  results_[0] = {c10::DimVector(owner.sizes()), owner.scalar_type()};
+  results_[0] = {c10::DimVector(owner.sizes()), owner.scalar_type(), /*takes_sparse=*/true};
   owner_strides_ = c10::DimVector(owner.strides());
 }
 

@@ -126,6 +126,7 @@ class BackwardPass final : public at::detail::Backward {
 
   void deliver(Id receiver, uint32_t result, at::Tensor grad, const Node* sender) {
     const ResultShape& shape = schedule_.node(receiver).result_shape(result);
+    if (grad.is_sparse() && !shape.takes_sparse) grad = grad.to_dense();
     if (grad.sizes() != shape.sizes) {
       TORCH_CHECK(at::ops::is_expandable_to(shape.sizes, grad.sizes()),
                   sender != nullptr ? sender->name() : "backward", ": got a gradient of sizes ",

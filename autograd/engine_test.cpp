@@ -38,6 +38,15 @@ TEST(Engine, AGradientHasItsLeafsLayoutAndDtype) {
   EXPECT_THAT(values(x.grad()), ElementsAre(1, 1, 1, 1, 1));
 }
 
+TEST(Engine, ASparseGradientReachesAFormulaAsADenseOne) {
+  const Tensor table = leaf({1, 2, 3});
+  const Tensor rows = torch::tensor({2, 2});
+  torch::embedding(torch::elu(table.view({3, 1})), rows, -1, false, /*sparse=*/true)
+      .sum()
+      .backward();
+  EXPECT_THAT(values(table.grad()), ElementsAre(0, 0, 2));
+}
+
 TEST(Engine, FreesSavedTensorsUnlessRetained) {
   const Tensor x = leaf({3});
   const Tensor y = x * x;

@@ -38,6 +38,8 @@ class AccumulateGrad;
 struct ResultShape {
   c10::DimVector sizes;
   c10::ScalarType dtype = c10::ScalarType::Undefined;
+  // Only a leaf and a sparse result do. The derivatives of other operators expect strided tensors.
+  bool takes_sparse = false;
 };
 
 // Who watches the gradient of one result.
