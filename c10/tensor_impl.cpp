@@ -8,6 +8,15 @@
 #include "c10/immortal.h"
 
 namespace c10 {
+namespace {
+
+// Apart, to keep its vectors off the path of every view.
+C10_NOINLINE void set_copied_geometry(TensorImpl& impl, IntArrayRef sizes, IntArrayRef strides,
+                                      int64_t storage_offset) {
+  impl.set_geometry(DimVector(sizes), DimVector(strides), storage_offset);
+}
+
+}  // namespace
 
 detail::AutogradState::~AutogradState() = default;
 detail::TensorPayload::~TensorPayload() = default;
@@ -70,7 +79,7 @@ TensorImpl* TensorImpl::undefined() noexcept {
   return &undefined->impl;
 }
 
-void TensorImpl::set_dim(int64_t dim) {
+C10_ALWAYS_INLINE void TensorImpl::set_dim(int64_t dim) {
   if (C10_UNLIKELY(dim > std::max(dim_, kInlineDims))) {
     spilled_geometry_ = std::make_unique<int64_t[]>(2 * dim);
     geometry_ = spilled_geometry_.get();
@@ -84,14 +93,16 @@ void TensorImpl::set_geometry(IntArrayRef sizes, IntArrayRef strides, int64_t st
            std::less<>()(list.data(), geometry_ + 2 * dim_);
   };
   if (C10_UNLIKELY(is_own(sizes) || is_own(strides))) {
-    return set_geometry(DimVector(sizes), DimVector(strides), storage_offset);
+    return set_copied_geometry(*this, sizes, strides, storage_offset);
   }
-  set_dim(std::ssize(sizes));
+  const int64_t dim = std::ssize(sizes);
+  set_dim(dim);
+  int64_t* const geometry = geometry_;
   int64_t numel = 1;
   bool is_contiguous = true;
-  for (int64_t d = dim_; d-- > 0;) {
-    geometry_[d] = sizes[d];
-    geometry_[dim_ + d] = strides[d];
+  for (int64_t d = dim; d-- > 0;) {
+    geometry[d] = sizes[d];
+    geometry[dim + d] = strides[d];
     is_contiguous &= sizes[d] == 1 || strides[d] == numel;
     // Callers check the product, but that of an empty tensor may overflow on its way to 0.
     __builtin_mul_overflow(numel, sizes[d], &numel);

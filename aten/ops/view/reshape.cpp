@@ -75,6 +75,23 @@ Tensor view_with(const Tensor& self, IntArrayRef sizes, IntArrayRef strides) {
                                  ops::make_view(self, sizes, strides, self.storage_offset()), self);
 }
 
+// The usual case, which needs neither inference nor a search for strides. Undefined for any other.
+Tensor try_plain_view(const Tensor& self, IntArrayRef sizes) {
+  constexpr size_t kMostDims = 8;
+  if (!self.is_contiguous() || self.dim() == 0 || self.strides()[self.dim() - 1] != 1 ||
+      sizes.size() > kMostDims) {
+    return {};
+  }
+  int64_t strides[kMostDims] = {};
+  int64_t numel = 1;
+  for (size_t d = sizes.size(); d-- > 0;) {
+    strides[d] = numel;
+    if (sizes[d] <= 0 || __builtin_mul_overflow(numel, sizes[d], &numel)) return {};
+  }
+  if (numel != self.numel()) return {};
+  return view_with(self, sizes, {strides, sizes.size()});
+}
+
 Tensor squeeze_dims(const char* node, const Tensor& self, IntArrayRef dims) {
   DimVector sorted;
   for (const int64_t dim : dims) sorted.push_back(ops::wrap_dim("squeeze", dim, self.dim()));
@@ -102,6 +119,7 @@ Tensor ops::alias(const Tensor& self) {
 }
 
 Tensor ops::view(const Tensor& self, IntArrayRef size) {
+  if (Tensor plain = try_plain_view(self, size); plain.defined()) return plain;
   const DimVector sizes = infer_sizes("view", size, self.numel());
   DimVector strides;
   TORCH_CHECK(find_strides(self, sizes, strides), "view: size ", size,
@@ -139,6 +157,7 @@ Tensor ops::view_as(const Tensor& self, const Tensor& other) {
 }
 
 Tensor ops::reshape(const Tensor& self, IntArrayRef shape) {
+  if (Tensor plain = try_plain_view(self, shape); plain.defined()) return plain;
   const DimVector sizes = infer_sizes("reshape", shape, self.numel());
   DimVector strides;
   if (find_strides(self, sizes, strides)) return view_with(self, sizes, strides);
