@@ -121,10 +121,11 @@ TEST(Normalization, ReadsAGradientWithAmbiguousStrides) {
   EXPECT_TRUE(bias.grad().equal(torch::tensor({12.0, 16.0})));
 }
 
-TEST(Normalization, RefusesASparseGradient) {
-  const Tensor table = at::layer_norm(torch::ones({3, 2}).requires_grad_(), {2});
-  const Tensor rows = at::embedding(table, torch::tensor({1}), -1, false, /*sparse=*/true);
-  EXPECT_THROW(rows.sum().backward(), c10::Error);
+TEST(Normalization, TakesASparseGradient) {
+  const Tensor bias = torch::zeros({2}).requires_grad_();
+  const Tensor table = at::layer_norm(torch::ones({3, 2}), {2}, {}, bias);
+  at::embedding(table, torch::tensor({1, 1}), -1, false, /*sparse=*/true).sum().backward();
+  EXPECT_TRUE(bias.grad().equal(torch::tensor({2.0, 2.0})));
 }
 
 TEST(Normalization, EvaluationKeepsItsStatisticsForTheBackwardPass) {

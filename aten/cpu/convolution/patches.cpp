@@ -157,8 +157,10 @@ template void fold(const Patches&, uint64_t*, const uint64_t*);
 
 }  // namespace at::cpu::convolution
 
-void at::cpu::unfold_planes(const Array& patches, const Array& planes, IntArrayRef stride,
-                            IntArrayRef padding, IntArrayRef dilation) {
+namespace at {
+
+void cpu::unfold_planes(const Array& patches, const Array& planes, IntArrayRef stride,
+                        IntArrayRef padding, IntArrayRef dilation) {
   const convolution::Window window(planes.sizes, patches.sizes.slice(1, 2), patches.sizes, stride,
                                    padding, dilation);
   const convolution::Patches all{window, {0, window.positions}, planes.sizes[0], false, 1};
@@ -167,8 +169,8 @@ void at::cpu::unfold_planes(const Array& patches, const Array& planes, IntArrayR
   convolution::unfold(all, patches.as<double>(), planes.as<double>());
 }
 
-void at::cpu::fold_planes(const Array& planes, const Array& patches, IntArrayRef stride,
-                          IntArrayRef padding, IntArrayRef dilation) {
+void cpu::fold_planes(const Array& planes, const Array& patches, IntArrayRef stride,
+                      IntArrayRef padding, IntArrayRef dilation) {
   const convolution::Window window(planes.sizes, patches.sizes.slice(1, 2), patches.sizes, stride,
                                    padding, dilation);
   const convolution::Patches all{window, {0, window.positions}, planes.sizes[0], false, 1};
@@ -177,3 +179,5 @@ void at::cpu::fold_planes(const Array& planes, const Array& patches, IntArrayRef
     return convolution::fold(all, planes.as<float>(), patches.as<float>());
   convolution::fold(all, planes.as<double>(), patches.as<double>());
 }
+
+}  // namespace at

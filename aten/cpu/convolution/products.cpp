@@ -241,9 +241,11 @@ void with_elements(const Array& out, const Body& body) {
 }  // namespace
 }  // namespace at::cpu::convolution
 
-void at::cpu::convolve(const Array& features, const Array& image, const Array& weight,
-                       const Array& bias, IntArrayRef stride, IntArrayRef padding,
-                       IntArrayRef dilation, bool channels_last) {
+namespace at {
+
+void cpu::convolve(const Array& features, const Array& image, const Array& weight,
+                   const Array& bias, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation,
+                   bool channels_last) {
   const convolution::Plan plan(image, weight, features, stride, padding, dilation, channels_last);
   convolution::with_elements(features, [&]<typename T>(T* out) {
     convolution::compute_features<T>(plan, out, image.as<T>(), weight.as<T>(),
@@ -251,9 +253,9 @@ void at::cpu::convolve(const Array& features, const Array& image, const Array& w
   });
 }
 
-void at::cpu::convolve_transposed(const Array& image, const Array& features, const Array& weight,
-                                  const Array& bias, IntArrayRef stride, IntArrayRef padding,
-                                  IntArrayRef dilation, bool channels_last) {
+void cpu::convolve_transposed(const Array& image, const Array& features, const Array& weight,
+                              const Array& bias, IntArrayRef stride, IntArrayRef padding,
+                              IntArrayRef dilation, bool channels_last) {
   const convolution::Plan plan(image, weight, features, stride, padding, dilation, channels_last);
   convolution::with_elements(image, [&]<typename T>(T* out) {
     convolution::compute_image<T>(plan, out, features.as<T>(), weight.as<T>(),
@@ -261,11 +263,13 @@ void at::cpu::convolve_transposed(const Array& image, const Array& features, con
   });
 }
 
-void at::cpu::convolve_for_weight(const Array& weight, const Array& image, const Array& features,
-                                  IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation,
-                                  bool channels_last) {
+void cpu::convolve_for_weight(const Array& weight, const Array& image, const Array& features,
+                              IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation,
+                              bool channels_last) {
   const convolution::Plan plan(image, weight, features, stride, padding, dilation, channels_last);
   convolution::with_elements(weight, [&]<typename T>(T* out) {
     convolution::compute_weight<T>(plan, out, image.as<T>(), features.as<T>());
   });
 }
+
+}  // namespace at

@@ -35,7 +35,10 @@ Tensor add_scaled(const ops::Output& out, const char* node, const Tensor& self, 
 
 Tensor ops::add(const Output& out, const Tensor& self, const Tensor& other, const Scalar& alpha) {
   check_alpha(out.name(), alpha, self, other);
-  return add_scaled(out, node_name(other, "AddBackward0", "AddBackward1"), self, other, alpha);
+  // Bools add as integers, in which true and a negative multiple of true could cancel.
+  const bool are_bools = self.scalar_type() == kBool && other.scalar_type() == kBool;
+  return add_scaled(out, node_name(other, "AddBackward0", "AddBackward1"), self, other,
+                    are_bools ? Scalar(alpha.toBool()) : alpha);
 }
 
 Tensor ops::sub(const Output& out, const Tensor& self, const Tensor& other, const Scalar& alpha) {

@@ -8,7 +8,6 @@
 namespace at {
 namespace {
 
-using ops::checked_size;
 using ops::Sliding;
 
 void check_pair(const char* op, const char* name, IntArrayRef values) {

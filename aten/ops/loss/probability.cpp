@@ -27,7 +27,6 @@ void check_expands_to(const char* op, const char* argument, OptionalTensor tenso
 
 // The gradient of each element's loss, given that of the result.
 Tensor per_element(const Tensor& grad, const Tensor& weight, double share) {
-  ops::check_operand("backward", "grad", grad);
   const Tensor shared = share == 1 ? grad : grad * share;
   return weight.defined() ? shared * weight : shared;
 }

@@ -15,7 +15,6 @@ using ops::Output;
 
 Tensor residual_gradient(const Tensor& grad, const Tensor& self, const Tensor& target,
                          const ResidualCurve& curve) {
-  ops::check_operand("backward", "grad", grad);
   if (!ops::needs_grad(grad, self, target)) {
     return ops::pointwise(Output("loss_backward"), Dtypes::kFloatOnly,
                           kernels::residual_loss_gradient, self, target, grad, curve);

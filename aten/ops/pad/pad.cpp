@@ -55,10 +55,11 @@ Tensor pad_from_border(const char* op, const Tensor& self, IntArrayRef pad, int6
     TORCH_CHECK(border == Border::kReplicate || std::max(margin.before, margin.after) <= most, op,
                 ": dim ", margin.dim, " of sizes ", self.sizes(), " allows a padding of at most ",
                 most, ", got ", pad);
-    TORCH_CHECK(margin.padded > 0 || border == Border::kCircular, op, ": the padding ", pad,
-                " leaves nothing of sizes ", self.sizes());
     result = result.index_select(margin.dim, source_positions(margin, border));
   }
+  const auto empty_dims = std::ranges::count(result.sizes().slice(self.dim() - rank), 0);
+  TORCH_CHECK(border == Border::kCircular || empty_dims < (border == Border::kReflect ? rank : 1),
+              op, ": the padding ", pad, " leaves nothing of sizes ", self.sizes());
   const bool keeps_format = border != Border::kCircular && (self.dim() == rank + 2 || rank == 3);
   return keeps_format ? result.contiguous(self.suggest_memory_format()) : result;
 }

@@ -77,6 +77,11 @@ Tensor adaptive_average(const char* op, const char* node, const Tensor& self, in
   return Average{op, node, ops::adaptive_windows(op, self, rank, output_size)}.of(self);
 }
 
+// Pooling to one element is a mean, for which libtorch allows any number of batch dims.
+bool pools_batches_globally(const Tensor& self, int64_t rank, IntArrayRef output_size) {
+  return self.dim() > rank + 2 && output_size == DimVector(rank, 1);
+}
+
 Average sliding_average(const char* op, const char* node, const Tensor& self, int64_t rank,
                         const ops::SlidingWindow& window, bool count_include_pad,
                         std::optional<int64_t> divisor) {
@@ -91,13 +96,22 @@ Tensor ops::adaptive_avg_pool1d(const Tensor& self, IntArrayRef output_size) {
 }
 
 Tensor ops::adaptive_avg_pool2d(const Tensor& self, IntArrayRef output_size) {
-  if (output_size == IntArrayRef{1, 1} && self.dim() > 4)
-    return self.mean({-2, -1}, /*keepdim=*/true);
+  if (pools_batches_globally(self, 2, output_size)) return self.mean({-2, -1}, /*keepdim=*/true);
+  return ops::_adaptive_avg_pool2d(self, output_size);
+}
+
+Tensor ops::adaptive_avg_pool3d(const Tensor& self, IntArrayRef output_size) {
+  if (pools_batches_globally(self, 3, output_size))
+    return self.mean({-3, -2, -1}, /*keepdim=*/true);
+  return ops::_adaptive_avg_pool3d(self, output_size);
+}
+
+Tensor ops::_adaptive_avg_pool2d(const Tensor& self, IntArrayRef output_size) {
   return adaptive_average("adaptive_avg_pool2d", "AdaptiveAvgPool2DBackward0", self, 2,
                           output_size);
 }
 
-Tensor ops::adaptive_avg_pool3d(const Tensor& self, IntArrayRef output_size) {
+Tensor ops::_adaptive_avg_pool3d(const Tensor& self, IntArrayRef output_size) {
   return adaptive_average("adaptive_avg_pool3d", "AdaptiveAvgPool3DBackward0", self, 3, output_size)
       .contiguous();
 }

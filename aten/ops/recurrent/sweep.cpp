@@ -208,6 +208,7 @@ SweepResult run_sweep(const char* op, const Sweep& sweep, const Tensor& input,
   if (!is_recorded) return result;
 
   std::vector<ToSave> saved;
+  saved.reserve(operands.size() + steps.size());
   for (const Tensor& operand : operands) saved.push_back({&operand});
   for (CellStep& step : steps) {
     for (const Tensor* tensor : tensors_of(step)) saved.push_back({tensor});

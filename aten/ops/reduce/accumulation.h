@@ -27,8 +27,6 @@ inline Tensor rounded_to(const Tensor& self, ScalarType dtype) {
 inline Tensor dense_as(const Tensor& self, ScalarType dtype,
                        MemoryFormat format = MemoryFormat::Contiguous) {
   if (!self.defined()) return self;
-  // Arguments have been checked, but the gradient of an embedding's weight may be sparse.
-  check_operand("backward", "grad", self);
   if (self.scalar_type() == dtype && self.is_contiguous(format)) return self;
   Tensor copy = allocate(self.sizes(), dtype, format);
   kernels::copy_elements(copy, self);

@@ -86,7 +86,6 @@ ReducedDims ReducedDims::kept() const {
 }
 
 Tensor ReducedDims::restore(const Tensor& result, bool expand) const {
-  check_operand("backward", "grad", result);
   DimVector sizes = sizes_;
   DimVector strides(sizes.size(), 0);
   size_t source = 0;

@@ -145,3 +145,6 @@ def lerp(g: Draw) -> Call:
     if g.op == "lerp.Scalar":
         return Call(self, end, g.scalar(dtype))
     return Call(self, end, g.tensor(g.broadcastable(shape), g.dtype_beside(dtype, 0.1), -1, 2))
+
+
+cases.one("add.Tensor", Call(values([True, False]), values([True, True]), -1))

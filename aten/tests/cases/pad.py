@@ -1,6 +1,6 @@
 """Padding with a constant, or with elements from the border."""
 
-from harness import Call, Draw, Family, Operand
+from harness import Call, Draw, Family, Operand, values
 
 cases = Family(tolerance=0)
 
@@ -30,3 +30,10 @@ def any_mode(g: Draw) -> Call:
     mode = "wrap" if g.rarely() else g.choice("constant", "reflect", "replicate", "circular")
     value = g.maybe(g.real(0, 5)) if mode == "constant" or g.rarely() else None
     return Call(*image_and_amounts(g, g.integer(1, 3)), mode, value)
+
+
+cases.one(
+    "reflection_pad2d replication_pad2d",
+    Call(values([[[1.0], [2.0]]]), [0, -1, 0, 0]),
+    gradients=False,
+)

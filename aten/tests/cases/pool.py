@@ -83,3 +83,5 @@ def unpool(g: Draw) -> Call:
 
 cases.one("max_pool2d", Call(values([[[2**60, 2**60 - 2**20], [-1, 0]]]), [2]))
 cases.one("adaptive_avg_pool2d", Call(values(torch.arange(8.0).view(1, 2, 1, 2, 2)), [1, 1]))
+cases.one("_adaptive_avg_pool2d", Call(values(torch.ones(1, 2, 1, 2, 2)), [1, 1]))
+cases.one("adaptive_avg_pool3d", Call(values(torch.arange(8.0).view(1, 2, 1, 1, 2, 2)), [1, 1, 1]))
