@@ -170,6 +170,14 @@ TEST(Generator, GivesABackEndItsOwnKernelsAndFallbacksForTheRest) {
               testing::ThrowsMessage<std::invalid_argument>(HasSubstr("schema lacks: renamed")));
 }
 
+TEST(Generator, AsksNothingOfTheCpuForADevicesKernel) {
+  const Files files = generate("device fused(Tensor! out)");
+  EXPECT_THAT(files.at("demo_kernels.h"), Not(HasSubstr("fused")));
+  EXPECT_THAT(files.at("demo_ops.h"), Not(HasSubstr("cpu::fused")));
+  EXPECT_THAT(files.at("demo_ops.h"),
+              testing::ContainsRegex("has_fused.Device device. .\\s+return !device.is_cpu"));
+}
+
 // Otherwise each operator that is written would rebuild everything.
 TEST(Generator, LeavesSharedFilesAloneWhenAnOperatorIsDefined) {
   Files before = generate("f(Tensor self) -> Tensor : method inplace out missing");

@@ -29,6 +29,7 @@ void emit_cpu_kernels(const Family& family, Files& files) {
   std::string per_target = "#define TAPER_DECLARE_KERNELS(TARGET, NAMESPACE) namespace NAMESPACE {";
   std::string dispatchers;
   for (const Kernel& kernel : family.kernels) {
+    if (!kernel.is_on_cpu) continue;
     const std::string signature = cpu_signature(kernel);
     absl::StrAppend(&declarations, signature, ";\n");
     if (!kernel.is_simd) continue;

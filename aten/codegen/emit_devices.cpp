@@ -41,6 +41,7 @@ void emit_device_interface(const std::vector<Family>& families, Files& files) {
     std::string declarations;
     for (const Kernel& kernel : family.kernels) {
       absl::StrAppend(&entries, "  ", device_signature(kernel, "(*" + kernel.name + ")"), ";\n");
+      if (!kernel.is_on_cpu) continue;
       absl::StrAppend(&declarations, device_signature(kernel, kernel.name), ";\n");
       fallbacks += define_fallback(kernel);
     }

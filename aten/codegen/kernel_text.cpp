@@ -65,18 +65,21 @@ std::string define_kernel_call(const Family& family, const Kernel& kernel) {
     if (value.type.starts_with("Tensor")) tensors.push_back(value);
   }
   const std::string entry = absl::StrCat(family.name, "->", kernel.name);
-  std::string text = absl::Substitute(
-      "inline $0 {\n  if (any_on_device($1)) {\n    return devices::kernels_for($2).$3($4);\n  }\n"
-      "  return $5;\n}\n\n",
-      signature(kernel, kernel.name, "`OptionalTensor`"), name_list(tensors),
-      tensors_by_role(values), entry, name_list(values),
-      call_cpu(kernel, values, "to_array($0)", "to_stream($0)"));
+  std::string body = absl::Substitute("return devices::kernels_for($0).$1($2);",
+                                      tensors_by_role(values), entry, name_list(values));
+  if (kernel.is_on_cpu) {
+    body =
+        absl::Substitute("if (any_on_device($0)) {\n    $1\n  }\n  return $2;", name_list(tensors),
+                         body, call_cpu(kernel, values, "to_array($0)", "to_stream($0)"));
+  }
+  std::string text = absl::Substitute("inline $0 {\n  $1\n}\n\n",
+                                      signature(kernel, kernel.name, "`OptionalTensor`"), body);
   if (kernel.is_optional) {
     absl::SubstituteAndAppend(
         &text,
         "inline bool has_$0(Device device) {\n"
-        "  return device.is_cpu() || devices::kernels_for(device).$1 != nullptr;\n}\n\n",
-        kernel.name, entry);
+        "  return $1 devices::kernels_for(device).$2 != nullptr;\n}\n\n",
+        kernel.name, kernel.is_on_cpu ? "device.is_cpu() ||" : "!device.is_cpu() &&", entry);
   }
   return text;
 }

@@ -123,6 +123,9 @@ void parse_line(std::string_view line, Family& family) {
     family.kernel_includes.push_back(rest);
   } else if (keyword == "kernel" || keyword == "simd") {
     add_kernel(family, parse_kernel(rest, keyword == "simd"));
+  } else if (keyword == "device") {
+    add_kernel(family, {parse_signature(rest), /*is_simd=*/false, /*is_optional=*/true,
+                        /*is_on_cpu=*/false});
   } else {
     const Operator& op = family.operators.emplace_back(parse_operator(line));
     const auto is_namesake = [&](const Operator& other) {

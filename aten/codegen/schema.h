@@ -46,6 +46,8 @@ struct Kernel : Signature {
   bool is_simd = false;
   // A device may lack it: the operator then computes in another way.
   bool is_optional = false;
+  // If not, it is optional too.
+  bool is_on_cpu = true;
 };
 
 struct Family {
