@@ -17,6 +17,9 @@
 // An array stays in registers only if all its subscripts are constants.
 #ifdef __CUDA_ARCH__
 #define TAPER_UNROLL _Pragma("unroll")
+// For a loop of few turns, which unrolling only makes longer.
+#define TAPER_KEEP_LOOP _Pragma("unroll 1")
 #else
 #define TAPER_UNROLL
+#define TAPER_KEEP_LOOP
 #endif

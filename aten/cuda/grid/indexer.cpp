@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 
 #include "c10/accumulate.h"
 
@@ -13,6 +14,7 @@ Divisor::Divisor(int64_t divisor) : divisor_(std::max<int64_t>(divisor, 1)) {
   shift_ = static_cast<int>(std::bit_width(bits - 1));
   const unsigned __int128 excess = (uint64_t{1} << shift_) - bits;
   factor_ = static_cast<uint64_t>((excess << 64) / bits) + 1;
+  narrow_factor_ = static_cast<uint32_t>((factor_ - 1) >> 32) + 1;
 }
 
 Geometry::Geometry(const Tensor& tensor) {
@@ -73,6 +75,15 @@ int64_t count_of(const Dims& dims) {
   int64_t count = 1;
   for (const Dim& dim : dims) count *= dim.size;
   return count;
+}
+
+bool are_narrow(const Dims& dims) {
+  std::array<__int128, kMostArrays> reach{};
+  for (const Dim& dim : dims) {
+    for (size_t i = 0; i < kMostArrays; ++i)
+      reach[i] += __int128{dim.size} * std::abs(dim.strides[i]);
+  }
+  return count_of(dims) <= INT32_MAX && std::ranges::max(reach) <= INT32_MAX;
 }
 
 Lines::Lines(const Tensor& tensor, int64_t dim) : Lines(1, 1, 1) {

@@ -1,5 +1,5 @@
-// From the number of an item to its offset in each of N arrays. All of it is 64-bit, and no dim
-// lies on an axis of the grid, so no size meets a limit of the hardware.
+// From the number of an item to its offset in each of N arrays. It is 64-bit where need be, and
+// no dim lies on an axis of the grid, so no size meets a limit of the hardware.
 //
 //   const Indexer<2> indexer(dims_of(out.sizes(), {out, self}));
 //   const auto [to, from] = indexer(item);
@@ -18,10 +18,12 @@ namespace at::gpu {
 // Divides numbers in [0, 2^63) with a product and a shift, since a GPU has no divider.
 class Divisor {
  public:
-  struct Division {
-    int64_t quotient;
-    int64_t remainder;
+  template <typename Number>
+  struct DivisionOf {
+    Number quotient;
+    Number remainder;
   };
+  using Division = DivisionOf<int64_t>;
 
   Divisor() = default;
   // 0 counts as 1, for launches without items.
@@ -33,10 +35,18 @@ class Divisor {
     const auto quotient = static_cast<int64_t>((high_product(bits, factor_) + bits) >> shift_);
     return {quotient, number - quotient * divisor_};
   }
+  // In a quarter of the instructions, if the divisor is below 2^31 too.
+  TAPER_HD DivisionOf<int32_t> divide_narrow(int32_t number) const {
+    const auto bits = static_cast<uint32_t>(number);
+    const auto high = static_cast<uint32_t>(uint64_t{bits} * narrow_factor_ >> 32);
+    const auto quotient = static_cast<int32_t>((high + bits) >> shift_);
+    return {quotient, number - quotient * static_cast<int32_t>(divisor_)};
+  }
 
  private:
   int64_t divisor_ = 1;
   uint64_t factor_ = 1;
+  uint32_t narrow_factor_ = 1;
   int shift_ = 0;
 };
 
@@ -68,13 +78,15 @@ Dims in_memory_order(Dims dims);
 // The same order of items in fewer dims, but at least one.
 Dims merged(const Dims& dims);
 int64_t count_of(const Dims& dims);
+// Whether the number of items and all offsets fit an int32_t.
+bool are_narrow(const Dims& dims);
 
 template <size_t N>
 class Indexer {
  public:
   using Offsets = std::array<int64_t, N>;
 
-  explicit Indexer(const Dims& dims) {
+  explicit Indexer(const Dims& dims) : is_narrow_(are_narrow(dims)) {
     static_assert(N <= kMostArrays);
     for (const Dim& dim : merged(dims)) {
       sizes_[rank_] = Divisor(dim.size);
@@ -84,22 +96,36 @@ class Indexer {
   }
 
   TAPER_HD Offsets operator()(int64_t item) const {
-    Offsets offsets{};
-    for (int d = 0; d < rank_ - 1; ++d) {
-      const Divisor::Division place = sizes_[d].divide(item);
-      item = place.quotient;
-      advance(offsets, d, place.remainder);
-    }
-    advance(offsets, rank_ - 1, item);
-    return offsets;
+    return is_narrow_ ? locate(static_cast<int32_t>(item)) : locate(item);
   }
 
  private:
-  TAPER_HD void advance(Offsets& offsets, int d, int64_t steps) const {
+  template <typename Number>
+  TAPER_HD Offsets locate(Number item) const {
+    Number offsets[N] = {};
+    const auto advance = [&](int d, Number steps) {
+      TAPER_UNROLL
+      for (size_t i = 0; i < N; ++i) offsets[i] += steps * static_cast<Number>(strides_[d][i]);
+    };
+    TAPER_KEEP_LOOP
+    for (int d = 0; d < rank_ - 1; ++d) {
+      Divisor::DivisionOf<Number> place{};
+      if constexpr (sizeof item == 4) {
+        place = sizes_[d].divide_narrow(item);
+      } else {
+        place = sizes_[d].divide(item);
+      }
+      item = place.quotient;
+      advance(d, place.remainder);
+    }
+    advance(rank_ - 1, item);
+    Offsets wide;
     TAPER_UNROLL
-    for (size_t i = 0; i < N; ++i) offsets[i] += steps * strides_[d][i];
+    for (size_t i = 0; i < N; ++i) wide[i] = offsets[i];
+    return wide;
   }
 
+  bool is_narrow_;
   int rank_ = 0;
   Divisor sizes_[kMostDims];
   int64_t strides_[kMostDims][N] = {};

@@ -1,5 +1,5 @@
 // Max pooling, and the maps of lines that average pooling and interpolation are made of. A thread
-// takes one output.
+// takes one element of the result.
 
 #include "aten/cuda/generated/pool.h"
 
@@ -47,6 +47,56 @@ struct MaxPool {
   int64_t* indices;
 };
 
+// Along one dim: the windows from the first to the last that hold an input.
+struct Holders {
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+template <typename T>
+struct SpreadToMaxima {
+  TAPER_HD void operator()(int64_t item) const {
+    const auto [input, plane, z, y, x] = indexer(item);
+    const int64_t position = (z * height + y) * width + x;
+    const Holders deep = holders[0][z];
+    const Holders high = holders[1][y];
+    const Holders wide = holders[2][x];
+    T total = 0;
+    for (int64_t depth = deep.begin; depth < deep.end; ++depth) {
+      for (int64_t row = high.begin; row < high.end; ++row) {
+        for (int64_t column = wide.begin; column < wide.end; ++column) {
+          const int64_t output = plane + ((depth * rows + row) * columns + column) * step;
+          const T slope = grad.load<T>(output);
+          if (indices[output] == position) total += slope;
+        }
+      }
+    }
+    out.store(input, total);
+  }
+
+  Indexer<5> indexer;
+  const Holders* holders[3];
+  int64_t height;
+  int64_t width;
+  int64_t rows;
+  int64_t columns;
+  int64_t step;
+  Elements grad;
+  const int64_t* indices;
+  Elements out;
+};
+
+// Each element of `planes`, whose positions form `volume`, in the order of memory. It gives the
+// element's offset, that of its plane in `other`, and its three coordinates.
+Indexer<5> walk_planes(const Tensor& planes, IntArrayRef volume, const Tensor& other) {
+  const int64_t step = planes.stride(2);
+  return Indexer<5>(in_memory_order({{volume[2], {step, 0, 0, 0, 1}},
+                                     {volume[1], {step * volume[2], 0, 0, 1}},
+                                     {volume[0], {step * volume[2] * volume[1], 0, 1}},
+                                     {planes.size(1), {planes.stride(1), other.stride(1)}},
+                                     {planes.size(0), {planes.stride(0), other.stride(0)}}}));
+}
+
 template <typename T>
 struct MapLines {
   TAPER_HD void operator()(int64_t item) const {
@@ -85,15 +135,9 @@ void gpu::max_pool_planes(const Tensor& values, const Tensor& indices, const Ten
   const int64_t depths = std::ssize(windows[0]);
   const int64_t rows = std::ssize(windows[1]);
   const int64_t columns = std::ssize(windows[2]);
-  const int64_t step = values.stride(2);
-  const Indexer<5> indexer(in_memory_order({{columns, {step, 0, 0, 0, 1}},
-                                            {rows, {step * columns, 0, 0, 1}},
-                                            {depths, {step * columns * rows, 0, 1}},
-                                            {values.size(1), {values.stride(1), self.stride(1)}},
-                                            {values.size(0), {values.stride(0), self.stride(0)}}}));
   visit_number(self.scalar_type(), [&]<typename T>() {
     launch(call, values.numel(),
-           MaxPool<T>{indexer,
+           MaxPool<T>{walk_planes(values, {depths, rows, columns}, self),
                       {first, first + depths, first + depths + rows},
                       sizes[1],
                       sizes[2],
@@ -101,6 +145,36 @@ void gpu::max_pool_planes(const Tensor& values, const Tensor& indices, const Ten
                       self.stride(2),
                       call.elements(values),
                       call.data<int64_t>(indices)});
+  });
+}
+
+void gpu::spread_to_maxima(const Tensor& out, const Tensor& grad, const Tensor& indices,
+                           IntArrayRef sizes, const cpu::Windows& windows) {
+  if (out.numel() == 0) return;
+  Call call(out);
+  std::vector<Holders> all(sizes[0] + sizes[1] + sizes[2]);
+  Holders* line = all.data();
+  for (size_t d = 0; d < 3; line += sizes[d++]) {
+    for (int64_t output = 0; output < std::ssize(windows[d]); ++output) {
+      const Window& window = windows[d][output];
+      for (int64_t i = window.begin; i < window.end; i += window.step) {
+        line[i] = {line[i].end == 0 ? output : line[i].begin, output + 1};
+      }
+    }
+  }
+  const Holders* const first = call.upload(all);
+  visit_float(out.scalar_type(), [&]<typename T>() {
+    launch(call, out.numel(),
+           SpreadToMaxima<T>{walk_planes(out, sizes, grad),
+                             {first, first + sizes[0], first + sizes[0] + sizes[1]},
+                             sizes[1],
+                             sizes[2],
+                             std::ssize(windows[1]),
+                             std::ssize(windows[2]),
+                             grad.stride(2),
+                             call.elements(grad),
+                             call.data<int64_t>(indices),
+                             call.elements(out)});
   });
 }
 

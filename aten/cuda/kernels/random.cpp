@@ -5,8 +5,7 @@
 #include <numbers>
 
 #include "aten/cuda/generator.h"
-#include "aten/cuda/grid/launch.h"
-#include "aten/cuda/grid/pack.h"
+#include "aten/cuda/grid/map.h"
 #include "aten/cuda/grid/philox.h"
 #include "aten/cuda/libraries/sort_pairs.h"
 #include "aten/functions.h"
@@ -98,6 +97,8 @@ struct Integers {
 };
 
 struct Bernoulli {
+  explicit Bernoulli(double p) : limit(static_cast<uint64_t>(p * 0x1p32)) {}
+
   TAPER_HD float operator()(const RandomBits& bits, int lane, int64_t /*place*/) const {
     return bits.words[lane] < limit ? 1 : 0;
   }
@@ -113,6 +114,33 @@ struct BernoulliEach {
   }
 
   const T* p;
+};
+
+template <typename T>
+struct DropPacks {
+  TAPER_HD void operator()(int64_t item) const {
+    const int64_t first = item * kLanes<T>;
+    const auto lanes = static_cast<int>(smaller(count - first, kLanes<T>));
+    const Pack<T> raw = self.fetch(first, lanes);
+    const RandomBits bits = philox(item);
+    Pack<T> values = self.unpack(raw, lanes);
+    Pack<T> marks;
+    TAPER_UNROLL
+    for (int lane = 0; lane < kLanes<T>; ++lane) {
+      marks.lanes[lane] = keeps(bits, lane, first + lane);
+      values.lanes[lane] *= marks.lanes[lane] * factor;
+    }
+    out.store(first, lanes, values);
+    kept.store(first, lanes, marks);
+  }
+
+  Philox philox;
+  Bernoulli keeps;
+  T factor;
+  Operand<T> out;
+  Operand<T> kept;
+  Operand<T> self;
+  int64_t count;
 };
 
 // Ties are so rare among 64-bit keys that their order does not show.
@@ -153,13 +181,32 @@ void gpu::draw_integers(const Tensor& out, GeneratorImpl& stream, cpu::IntegerRa
 }
 
 void gpu::draw_bernoulli(const Tensor& out, GeneratorImpl& stream, double p) {
-  fill<float>(out, stream, Bernoulli{static_cast<uint64_t>(p * 0x1p32)});
+  fill<float>(out, stream, Bernoulli(p));
 }
 
 void gpu::draw_bernoulli_each(const Tensor& out, GeneratorImpl& stream, const Tensor& p) {
   Call call(out);
   visit_float(p.scalar_type(),
               [&]<typename T>() { fill<T>(out, stream, BernoulliEach<T>{call.data<T>(p)}); });
+}
+
+void gpu::drop_elements(const Tensor& out, const Tensor& kept, const Tensor& self,
+                        GeneratorImpl& stream, double p) {
+  const int64_t count = out.numel();
+  const Dims dims{{count, {1}}};
+  visit_float(out.scalar_type(), [&]<typename T>() {
+    launch(Call(out), divide_up(count, kLanes<T>),
+           DropPacks<T>{next_philox(stream), Bernoulli(1 - p), static_cast<T>(1 / (1 - p)),
+                        operand_of<T>(out, dims, 0), operand_of<T>(kept, dims, 0),
+                        operand_of<T>(self, dims, 0), count});
+  });
+}
+
+void gpu::scale_kept(const Tensor& out, const Tensor& self, const Tensor& kept, double factor) {
+  const auto formula = [] TAPER_FORMULA<typename T>(T x, T mark, T scale) {
+    return x * (mark * scale);
+  };
+  map_floats(out, formula, self, kept, factor);
 }
 
 void gpu::draw_permutation(const Tensor& out, GeneratorImpl& stream) {

@@ -7,7 +7,6 @@
 #include "aten/cuda/generated/matmul.h"
 #include "aten/cuda/grid/indexer.h"
 #include "aten/cuda/grid/launch.h"
-#include "aten/cuda/libraries/matmul.h"
 #include "aten/ops/support/allocate.h"
 
 namespace at::gpu {
@@ -197,7 +196,6 @@ void gpu::lstm_sweep(const Tensor& output, const Tensor& gates, const Tensor& sq
                      const Tensor& hidden_before, const Tensor& cell_before, const Tensor& hidden,
                      const Tensor& cell, const Tensor& weight, IntArrayRef batch_sizes,
                      bool is_reversed) {
-  const RecurrentProducts products;
   for_each_step(batch_sizes, is_reversed, [&](int64_t first, int64_t count) {
     const auto now = [&](const Tensor& matrix) { return rows_of(matrix, first, count); };
     const Tensor sums = now(gates);
@@ -214,7 +212,6 @@ void gpu::lstm_sweep_gradients(const Tensor& grad_gates, const Tensor& grad_hidd
                                const Tensor& cell_before, const Tensor& weight,
                                IntArrayRef batch_sizes, bool is_reversed) {
   Call call(grad_gates);
-  const RecurrentProducts products;
   for_each_step(batch_sizes, !is_reversed, [&](int64_t first, int64_t count) {
     const Tensor of_state = rows_of(grad_hidden, 0, count);
     visit_float(gates.scalar_type(), [&]<typename T>() {

@@ -1,7 +1,9 @@
-// Softmax and its logarithm. A team takes a line, whose later passes read it from the cache.
+// Softmax, its logarithm, and attention's weights. A team takes a line, whose later passes read it
+// from the cache.
 
 #include "aten/cuda/generated/softmax.h"
 
+#include "aten/cuda/generated/attention.h"
 #include "aten/cuda/grid/launch.h"
 #include "aten/cuda/kernels/slices.h"
 
@@ -58,6 +60,35 @@ struct SoftmaxGradient {
   T* out;
 };
 
+template <typename T>
+struct WeighScores {
+  TAPER_HD void operator()(const Team& team, int64_t line) const {
+    const T* const x = scores + line * lines.length;
+    T* const y = out + line * lines.length;
+    const T* const added = mask != nullptr ? mask + mask_starts(line)[0] : nullptr;
+    const int64_t seen =
+        is_causal ? smaller(queries.divide(line).remainder + 1, lines.length) : lines.length;
+    const auto score = [&](int64_t i) {
+      return added != nullptr ? x[i] + added[i * mask_step] : x[i];
+    };
+    const T shift = team.maximum<T>(seen, score);
+    const auto term = [&](int64_t i) { return std::exp(score(i) - shift); };
+    const T scale = 1 / static_cast<T>(team.sum(seen, term));
+    team.each(lines.length, [&](int64_t i) {
+      y[i] = shift == lowest<T>() ? 0 : (i < seen ? term(i) : 0) * scale;
+    });
+  }
+
+  Lines lines;
+  const T* scores;
+  T* out;
+  const T* mask;
+  Indexer<1> mask_starts;
+  int64_t mask_step;
+  bool is_causal;
+  Divisor queries;
+};
+
 template <typename Body>
 void launch_lines(const Call& call, const Body& body) {
   const Lines& lines = body.lines;
@@ -86,6 +117,21 @@ void gpu::softmax_along(const Tensor& out, const Tensor& self, int64_t dim, bool
 void gpu::softmax_and_pick(const Tensor& out, const Tensor& picked, const Tensor& self,
                            const Tensor& classes) {
   run_softmax(out, self, 1, /*is_log=*/false, classes, picked);
+}
+
+void gpu::weigh_scores(const Tensor& out, const Tensor& scores, const Tensor& mask,
+                       bool is_causal) {
+  if (out.numel() == 0) return;
+  Call call(out);
+  const int64_t last = out.dim() - 1;
+  const uint64_t along_keys = uint64_t{1} << last;
+  const Indexer<1> mask_starts(dims_of(out.sizes(), {mask}, ~along_keys));
+  const int64_t mask_step = merged(dims_of(out.sizes(), {mask}, along_keys))[0].strides[0];
+  visit_float(out.scalar_type(), [&]<typename T>() {
+    launch_lines(call, WeighScores<T>{Lines(out, last), call.data<T>(scores), call.data<T>(out),
+                                      call.data<T>(mask), mask_starts, mask_step, is_causal,
+                                      Divisor(out.size(-2))});
+  });
 }
 
 void gpu::softmax_gradient(const Tensor& out, const Tensor& grad, const Tensor& result, int64_t dim,

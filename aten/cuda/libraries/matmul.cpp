@@ -11,17 +11,16 @@
 #include "aten/cuda/generated/arithmetic.h"
 #include "aten/cuda/generated/memory.h"
 #include "aten/cuda/grid/indexer.h"
-#include "aten/cuda/libraries/matmul.h"
 #include "aten/cuda/runtime/call.h"
+#include "aten/ops/recurrent/layer_products.h"
 #include "aten/ops/support/allocate.h"
 
 namespace at::gpu {
 namespace {
 
-constinit thread_local bool t_is_recurrent = false;
-
 bool allows_tf32() {
-  return t_is_recurrent ? globalContext().allowTF32CuDNN() : globalContext().allowTF32CuBLAS();
+  return ops::LayerProducts::are_current() ? globalContext().allowTF32CuDNN()
+                                           : globalContext().allowTF32CuBLAS();
 }
 
 void check(cublasStatus_t status, const char* call) {
@@ -164,10 +163,6 @@ bool is_same_view(const Tensor& a, const Tensor& b) {
 }
 
 }  // namespace
-
-RecurrentProducts::RecurrentProducts() { t_is_recurrent = true; }
-RecurrentProducts::~RecurrentProducts() { t_is_recurrent = false; }
-
 }  // namespace at::gpu
 
 namespace at {

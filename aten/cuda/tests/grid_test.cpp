@@ -27,6 +27,11 @@ TEST(Divisor, AgreesWithDivision) {
         const auto [quotient, remainder] = Divisor(divisor).divide(number);
         ASSERT_EQ(std::pair(quotient, remainder), std::pair(number / divisor, number % divisor))
             << number << " / " << divisor;
+        if (divisor > INT32_MAX) continue;
+        const auto small = static_cast<int32_t>(number & INT32_MAX);
+        const auto narrow = Divisor(divisor).divide_narrow(small);
+        ASSERT_EQ(narrow.quotient, small / divisor) << small << " / " << divisor;
+        ASSERT_EQ(narrow.remainder, small % divisor) << small << " / " << divisor;
       }
     }
   }
@@ -52,6 +57,15 @@ TEST(Indexer, FindsElementsOfHugeTensors) {
       for (size_t d = sizes.size(); d-- > 0; rest /= sizes[d])
         offset += rest % sizes[d] * strides[d];
       ASSERT_EQ(indexer(item)[0], offset) << IntArrayRef(sizes) << IntArrayRef(strides) << item;
+    }
+  }
+}
+
+TEST(Indexer, FindsFewElementsThatLieFarApart) {
+  for (const int64_t stride : {int64_t{1} << 28, int64_t{1} << 30, int64_t{1} << 40}) {
+    for (const int64_t sign : {1, -1}) {
+      const Indexer<2> indexer(Dims{{3, {1, sign * stride}}, {2, {3, sign * stride}}});
+      EXPECT_EQ(indexer(5), (std::array<int64_t, 2>{5, 3 * sign * stride}));
     }
   }
 }

@@ -73,6 +73,60 @@ TEST(Kernels, NormaliseLargeBatches) {
   }
 }
 
+TEST(Kernels, SpreadGradientsThroughAnyPoolingWindows) {
+  torch::manual_seed(0);
+  const auto any = [](int64_t low, int64_t high) {
+    return torch::randint(low, high + 1, {}).item<int64_t>();
+  };
+  for (int trial = 0; trial < 40; ++trial) {
+    const std::vector<int64_t> kernel{any(1, 3), any(1, 4)};
+    const std::vector<int64_t> stride{any(1, 4), any(1, 4)};
+    const std::vector<int64_t> padding{any(0, kernel[0] / 2), any(0, kernel[1] / 2)};
+    const int64_t dilation = any(1, 3);
+    const auto gradient = [&](const Tensor& x) {
+      const Tensor y =
+          torch::max_pool2d(x.requires_grad_(), kernel, stride, padding, dilation, trial % 2 == 0);
+      return torch::autograd::grad({y}, {x}, {y.detach() + 9})[0];
+    };
+    const MemoryFormat format =
+        trial % 4 < 2 ? MemoryFormat::Contiguous : MemoryFormat::ChannelsLast;
+    EXPECT_TRUE(agrees(0, gradient, small_numbers({2, 3, 11, 13}).contiguous(format))) << trial;
+  }
+}
+
+TEST(Kernels, WeighScoresThatAMaskHides) {
+  torch::manual_seed(0);
+  const auto attend = [](const Tensor& x, const Tensor& mask) {
+    x.requires_grad_();
+    const Tensor y = torch::scaled_dot_product_attention(x, x, x, mask.requires_grad_().mT()) +
+                     torch::scaled_dot_product_attention(x, x, x, {}, 0, /*is_causal=*/true);
+    y.sin().sum().backward();
+    return torch::cat({y.detach().flatten(), x.grad().flatten(), mask.grad().flatten()});
+  };
+  for (const int64_t length : {5, 70}) {
+    const Tensor mask = torch::randn({2, 1, length, length}, kDouble);
+    mask.masked_fill_(mask > 1, -INFINITY).select(-1, 3).fill_(-INFINITY);
+    EXPECT_TRUE(agrees(1e-9, attend, torch::randn({2, 3, length, 4}, kDouble), mask));
+  }
+}
+
+TEST(Kernels, DropTheSameElementsBothWays) {
+  torch::manual_seed(0);
+  for (const ScalarType dtype : {kFloat, kDouble, kHalf, kBFloat16}) {
+    const Tensor x =
+        torch::full({101, 99}, 3, TensorOptions(dtype).device(kCUDA)).t().requires_grad_();
+    const Tensor y = torch::dropout(x, 0.75, /*train=*/true);
+    const Tensor kept = y.detach().cpu().ne(0).to(dtype);
+    EXPECT_NEAR(kept.to(kFloat).mean().item<float>(), 0.25, 0.02);
+    EXPECT_TRUE(matches(y.detach(), kept * 12));
+    const Tensor slopes = small_numbers(x.sizes(), dtype);
+    EXPECT_TRUE(
+        matches(torch::autograd::grad({y}, {x}, {slopes.cuda()}, true)[0], slopes * kept * 4));
+    const Tensor first = torch::autograd::grad({y.square().sum()}, {x}, {}, true, true)[0];
+    EXPECT_TRUE(matches(torch::autograd::grad({first.sum()}, {x})[0], kept * 32));
+  }
+}
+
 TEST(Kernels, JoinMorePartsThanOneLaunchTakes) {
   const auto join = [](const Tensor& x) {
     std::vector<Tensor> parts(150);

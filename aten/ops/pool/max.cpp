@@ -58,6 +58,23 @@ Tensor spread_to_maxima(const Tensor& grad, const Tensor& indices, const Tensor&
   return result;
 }
 
+// Sizes {depth, height, width}.
+DimVector volume_of(IntArrayRef sizes, int64_t rank) {
+  DimVector volume(3 - rank, 1);
+  volume.append(sizes.end() - rank, sizes.end());
+  return volume;
+}
+
+// Each input asks the windows that hold it, since a device's scatter has to sort.
+Tensor collect_from_windows(const Tensor& grad, const Tensor& indices, const cpu::Windows& windows,
+                            IntArrayRef sizes, int64_t rank, MemoryFormat format) {
+  Tensor result = ops::allocate(sizes, grad.scalar_type(), grad.device(), format);
+  kernels::spread_to_maxima(as_planes(result, rank, format),
+                            as_planes(grad.detach().contiguous(format), rank, format),
+                            as_planes(indices, rank, format), volume_of(sizes, rank), windows);
+  return result;
+}
+
 std::tuple<Tensor, Tensor> max_pool(const char* op, const char* node, const Tensor& self,
                                     cpu::Windows windows, Indices wanted) {
   if (self.scalar_type() == kBool) ops::fail_dtype(op, kBool);
@@ -72,12 +89,10 @@ std::tuple<Tensor, Tensor> max_pool(const char* op, const char* node, const Tens
       has_indices ? ops::allocate(sizes, kLong, self.device(), format) : Tensor();
   const Tensor without_inputs = outputs_without_inputs(windows, self.device());
 
-  DimVector volume(3 - rank, 1);
-  volume.append(self.sizes().end() - rank, self.sizes().end());
   windows.insert(windows.begin(), 3 - rank, {kOnlyElement});
-  kernels::max_pool_planes(as_planes(values, rank, format),
-                           has_indices ? as_planes(indices, rank, format) : Tensor(),
-                           as_planes(self.detach(), rank, format), volume, windows);
+  kernels::max_pool_planes(
+      as_planes(values, rank, format), has_indices ? as_planes(indices, rank, format) : Tensor(),
+      as_planes(self.detach(), rank, format), volume_of(self.sizes(), rank), windows);
   if (is_long) {
     const Tensor places = zero_where(without_inputs, indices).flatten(-rank);
     values.flatten(-rank).copy_(self.flatten(-rank).gather(-1, places));
@@ -85,12 +100,17 @@ std::tuple<Tensor, Tensor> max_pool(const char* op, const char* node, const Tens
   if (without_inputs.defined() && !self.is_floating_point()) {
     values.masked_fill_(without_inputs, least_integer(self.scalar_type()));
   }
-  ops::record(node, values,
-              ops::wrt(self, ops::save(indices, without_inputs),
-                       [sizes = DimVector(self.sizes()), rank, format](
-                           const Tensor& grad, const Tensor& maxima, const Tensor& marks) {
-                         return spread_to_maxima(grad, maxima, marks, sizes, rank, format);
-                       }));
+  if (without_inputs.defined() || !kernels::has_spread_to_maxima(self.device())) windows.clear();
+  ops::record(
+      node, values,
+      ops::wrt(self, ops::save(indices, without_inputs),
+               [sizes = DimVector(self.sizes()), rank, format, windows = std::move(windows)](
+                   const Tensor& grad, const Tensor& maxima, const Tensor& marks) {
+                 if (windows.empty() || ops::needs_grad(grad)) {
+                   return spread_to_maxima(grad, maxima, marks, sizes, rank, format);
+                 }
+                 return collect_from_windows(grad, maxima, windows, sizes, rank, format);
+               }));
   return {std::move(values), indices};
 }
 

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "aten/generated/random_ops.h"
+#include "aten/ops/random/draw.h"
 
 namespace at {
 namespace {
@@ -50,6 +51,31 @@ Tensor drop_to_saturation(const char* op, Dropped unit, const Tensor& input, dou
   return (in_place ? input.mul_(kept * scale) : input * (kept * scale)).add_(shifts);
 }
 
+Tensor scale_kept(const Tensor& grad, const Tensor& kept, double factor) {
+  if (ops::needs_grad(grad)) return grad * kept * factor;
+  Tensor result = at::empty_like(kept, grad.scalar_type());
+  kernels::scale_kept(result, grad, kept, factor);
+  return result;
+}
+
+bool can_drop_in_one_pass(const Tensor& input, double p) {
+  return kernels::has_drop_elements(input.device()) && kernels::has_scale_kept(input.device()) &&
+         p > 0 && p < 1 && input.is_floating_point() && input.numel() > 0 &&
+         input.is_non_overlapping_and_dense();
+}
+
+Tensor drop_in_one_pass(const Tensor& input, double p) {
+  Tensor result = at::empty_like(input);
+  const Tensor kept = at::empty_like(input, kBool);
+  kernels::drop_elements(result, kept, input, *ops::LockedGenerator(std::nullopt, input.device()),
+                         p);
+  ops::record("NativeDropoutBackward0", result,
+              ops::wrt(input, ops::save(kept), [p](const Tensor& grad, const Tensor& saved) {
+                return scale_kept(grad, saved, 1 / (1 - p));
+              }));
+  return result;
+}
+
 Tensor drop(const char* op, Dropped unit, const Tensor& input, double p, bool train) {
   const Tensor factors = dropout_factors(op, unit, input, p, train);
   return factors.defined() ? input * factors : input;
@@ -63,6 +89,7 @@ void drop_in_place(const char* op, Dropped unit, const Tensor& input, double p, 
 }  // namespace
 
 Tensor ops::dropout(const Tensor& input, double p, bool train) {
+  if (train && can_drop_in_one_pass(input, p)) return drop_in_one_pass(input, p);
   return drop("dropout", Dropped::kElements, input, p, train);
 }
 

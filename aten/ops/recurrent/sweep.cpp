@@ -5,6 +5,7 @@
 
 #include "aten/generated/recurrent_ops.h"
 #include "aten/ops/recurrent/fused_lstm.h"
+#include "aten/ops/recurrent/layer_products.h"
 #include "c10/function_ref.h"
 
 namespace at::ops {
@@ -202,7 +203,13 @@ void set_fused_gradients(Backward& node, const Sweep& sweep, const Tensor& input
                         [&] { return tape.before.hidden; });
 }
 
+// A single step may be a cell's.
+LayerProducts products_of(const Sweep& sweep) {
+  return LayerProducts(sweep.batch_sizes.size() > 1);
+}
+
 void differentiate(Backward& node, const Sweep& sweep, bool is_fused) {
+  const LayerProducts products = products_of(sweep);
   const Tensor input = node.saved(kInput);
   const CellWeights weights{node.saved(kInputWeight), node.saved(kHiddenWeight),
                             node.saved(kInputBias), node.saved(kHiddenBias),
@@ -237,6 +244,7 @@ SweepResult run_sweep(const char* op, const Sweep& sweep, const Tensor& input,
   SweepResult result;
   {
     const c10::NoGradGuard fused;
+    const LayerProducts products = products_of(sweep);
     const CellState detached{first.hidden.detach(),
                              first.cell.defined() ? first.cell.detach() : Tensor()};
     result = is_fused ? run_fused_lstm(sweep, input, detached, weights, tape)
