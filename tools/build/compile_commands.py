@@ -13,6 +13,9 @@ def entry(arguments: list[str], output_base: Path) -> dict[str, object]:
         re.sub(r"^(-I)?(bazel-out|external)/", lambda m: f"{m[1] or ''}{folders[m[2]]}/{m[2]}/", a)
         for a in arguments
     ]
+    # Only a build makes the folder of the dependency file.
+    start = arguments.index("-MD")
+    del arguments[start : arguments.index("-MF") + 2]
     source = arguments[arguments.index("-c") + 1]
     return {"directory": str(Path.cwd()), "file": source, "arguments": arguments}
 
