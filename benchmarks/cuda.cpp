@@ -11,7 +11,6 @@
 #include <iostream>
 #include <limits>
 
-#include "absl/flags/parse.h"
 #include "absl/strings/str_format.h"
 #include "benchmarks/device_rows.h"
 #include "benchmarks/table.h"
@@ -173,12 +172,12 @@ Cells measure(const Row& row, const std::vector<std::string>& peer_command) {
   return cells;
 }
 
-void print_rows(const std::vector<char*>& arguments) {
+void print_rows(const std::vector<std::string>& peer_command) {
   std::cout << at::cuda::getCurrentDeviceProperties()->name << "\n\n";
   std::vector<Cells> lines = {{"Work", "Taper", "PyTorch", "Speed-up", "Target", "Result"}};
   for (const Row& row : all_rows()) {
     if (!is_selected(row.name())) continue;
-    lines.push_back(measure(row, {arguments.begin() + 1, arguments.end()}));
+    lines.push_back(measure(row, peer_command));
   }
   std::cout << markdown_table(lines) << '\n';
 }
@@ -186,9 +185,6 @@ void print_rows(const std::vector<char*>& arguments) {
 }  // namespace
 }  // namespace taper::benchmarks
 
-int main(int argc, char** argv) try {
-  taper::benchmarks::print_rows(absl::ParseCommandLine(argc, argv));
-} catch (const std::exception& error) {
-  std::cerr << "error: " << error.what() << '\n';
-  return 1;
+int main(int argc, char** argv) {
+  return taper::benchmarks::run_with_flags(argc, argv, taper::benchmarks::print_rows);
 }

@@ -1,9 +1,11 @@
 #include "benchmarks/device_rows.h"
 
+#include <iostream>
 #include <regex>
 #include <stdexcept>
 
 #include "absl/flags/flag.h"
+#include "absl/flags/parse.h"
 #include "benchmarks/process.h"
 #include "benchmarks/table.h"
 
@@ -11,6 +13,15 @@ ABSL_FLAG(std::string, filter, ".", "A regular expression for rows' names; after
 ABSL_FLAG(int, rounds, 5, "How often each row is timed.");
 
 namespace taper::benchmarks {
+
+int run_with_flags(int argc, char** argv, void (*print_rows)(const std::vector<std::string>&)) try {
+  const std::vector<char*> arguments = absl::ParseCommandLine(argc, argv);
+  print_rows({arguments.begin() + 1, arguments.end()});
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << "error: " << error.what() << '\n';
+  return 1;
+}
 
 bool is_selected(const std::string& row) {
   const std::string pattern = absl::GetFlag(FLAGS_filter);

@@ -10,6 +10,9 @@ namespace taper::benchmarks {
 
 constexpr double kSecondsPerRound = 0.2;
 
+// A whole `main`. What follows the flags is the peer's command.
+int run_with_flags(int argc, char** argv, void (*print_rows)(const std::vector<std::string>&));
+
 bool is_selected(const std::string& row);
 int round_count();
 
