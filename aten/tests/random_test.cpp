@@ -33,6 +33,8 @@ const float kDrawnBeforeMain = [] {
   return at::rand({}).item<float>();
 }();
 
+TEST(Tests, StartFromOneSeed) { EXPECT_EQ(at::detail::getDefaultCPUGenerator().current_seed(), 0); }
+
 TEST(Generator, WorksBeforeMain) { EXPECT_EQ(kDrawnBeforeMain, 0.7576315999031067F); }
 
 TEST(Generator, HasAStreamOfItsOwnThatCopiesShareAndClonesFork) {

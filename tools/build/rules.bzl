@@ -49,7 +49,7 @@ def taper_binary(name, **kwargs):
     _with_taper_flags(cc_binary, name, **kwargs)
 
 def taper_test(name, deps = [], gtest_main = True, **kwargs):
-    """A GoogleTest program, with GoogleMock.
+    """A GoogleTest program, with GoogleMock. Each test starts from the seed 0.
 
     Args:
       name: The target's name.
@@ -57,7 +57,7 @@ def taper_test(name, deps = [], gtest_main = True, **kwargs):
       gtest_main: False for a test that defines main itself.
       **kwargs: Passed to cc_test.
     """
-    gtest = [Label("@googletest//:gtest")]
+    gtest = [Label("@googletest//:gtest"), Label(":seed_each_test")]
     if gtest_main:
         gtest.append(Label("@googletest//:gtest_main"))
     _with_taper_flags(cc_test, name, deps = deps + gtest, prelude = "test_prelude", **kwargs)

@@ -123,7 +123,8 @@ TEST(FailedLoad, OfAnotherOptimizer) {
 
   Training uneven("lbfgs", "step");
   uneven.train(3);
-  dynamic_cast<optim::LBFGSParamState&>(*uneven.optimizer->state().begin()->second).ro().pop_back();
+  auto& state = dynamic_cast<optim::LBFGSParamState&>(*uneven.optimizer->state().begin()->second);
+  state.ro().push_back(torch::ones({}));
   expect_refusal(optim::LBFGS(other.model->parameters()), saved(*uneven.optimizer),
                  "'state.1.ro' differs in length");
 }
