@@ -97,6 +97,8 @@ void set_environment_of_contestants() {
   setenv("MKL_ENABLE_INSTRUCTIONS", "AVX2", /*replace=*/1);
   setenv("ONEDNN_MAX_CPU_ISA", "AVX2", /*replace=*/1);
   setenv("OPENBLAS_CORETYPE", "Haswell", /*replace=*/1);
+  // Haswell's size in KB. With the blocks that it chooses for Zen 4's, those kernels crash.
+  setenv("OPENBLAS_L2_SIZE", "256", /*replace=*/1);
   hwy::DisableTargets(HWY_AVX2 - 1);
 }
 

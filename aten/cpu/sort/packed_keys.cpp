@@ -47,7 +47,9 @@ size_t pack_floats_impl(const float* values, size_t begin, size_t end, bool desc
     if (first + lanes / 2 > end) {
       is_kept = hn::And(is_kept, hn::FirstN(packed, end - std::min(first, end)));
     }
-    kept += hn::CompressStore(words, is_kept, packed, out + kept);
+    // Zen 4 runs CompressStore's instruction as microcode, many times slower than these two.
+    hn::StoreU(hn::Compress(words, is_kept), packed, out + kept);
+    kept += hn::CountTrue(packed, is_kept);
   };
   for (size_t i = begin; i < end; i += lanes) {
     const auto loaded =
