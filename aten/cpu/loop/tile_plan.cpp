@@ -96,12 +96,12 @@ void TilePlan::visit(int64_t begin, int64_t end,
   }
 
   Tile tiles[kMaxOperands];
+  for (size_t i = 0; i < operands_.size(); ++i) tiles[i] = first_tile(i);
   for (int64_t index = begin; index < end; ++index) {
     for (size_t i = 0; i < operands_.size(); ++i) {
       int64_t offset = 0;
       for (size_t d = 0; d < dims_.size(); ++d) offset += position[d] * dims_[d].strides[i];
-      tiles[i] = first_tile(i);
-      tiles[i].data = static_cast<char*>(tiles[i].data) + offset * operands_[i]->itemsize();
+      tiles[i].data = operands_[i]->as<char>() + offset * operands_[i]->itemsize();
     }
     callback(tiles, {std::min(tile_size_.rows, dims_[1].size - position[1]),
                      std::min(tile_size_.columns, dims_[0].size - position[0])});
