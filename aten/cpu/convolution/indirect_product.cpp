@@ -18,6 +18,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 using detail::HWY_NAMESPACE::kLanes;
 using detail::HWY_NAMESPACE::kPanelVectors;
+using detail::HWY_NAMESPACE::store_first;
 using detail::HWY_NAMESPACE::Tag;
 using detail::HWY_NAMESPACE::Vector;
 
@@ -68,7 +69,7 @@ HWY_NOINLINE void multiply_in_tiles(const IndirectProduct<T>& p) {
         if (v + 1 < kVectors || last_lanes == kStep) {
           hn::StoreU(sum, d, c + (v * kStep));
         } else {
-          hn::StoreN(sum, d, c + (v * kStep), last_lanes);
+          store_first(sum, d, c + (v * kStep), last_lanes);
         }
       }
     }

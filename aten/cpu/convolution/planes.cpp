@@ -17,6 +17,7 @@
 #define HWY_TARGET_INCLUDE "aten/cpu/convolution/planes.cpp"
 #include "hwy/foreach_target.h"  // Must come first.
 
+#include "aten/cpu/gemm/registers-inl.h"
 #include "aten/generated/convolution_simd.h"
 #include "hwy/highway.h"
 
@@ -29,6 +30,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using convolution::Axis;
 using convolution::count_steps;
 using convolution::Window;
+using detail::HWY_NAMESPACE::store_first;
 
 // Loops run four vectors at a time, and so past the ends of their arrays by less than this.
 constexpr int64_t kSlack = 4 * HWY_MAX_BYTES / 4;
@@ -205,7 +207,7 @@ class Planes {
       for (int64_t at = 0; at < whole; at += kLanes)
         hn::StoreU(hn::LoadU(kTag, from + at), kTag, to + at);
       if (whole < cols)
-        hn::StoreN(hn::LoadN(kTag, from + whole, cols - whole), kTag, to + whole, cols - whole);
+        store_first(hn::LoadN(kTag, from + whole, cols - whole), kTag, to + whole, cols - whole);
     }
   }
 
@@ -237,7 +239,7 @@ class Planes {
       const auto lower = hn::LoadN(kTag, from + (2 * at), left);
       const auto upper =
           left > kLanes ? hn::LoadN(kTag, from + (2 * at) + kLanes, left - kLanes) : lower;
-      hn::StoreN(hn::ConcatEven(kTag, upper, lower), kTag, to + at, run.count - at);
+      store_first(hn::ConcatEven(kTag, upper, lower), kTag, to + at, run.count - at);
     }
   }
 
@@ -276,9 +278,9 @@ class Planes {
       const auto a = hn::LoadU(kTag, even + (at / 2));
       const auto b = hn::LoadU(kTag, odd + (at / 2));
       const int64_t left = x_.pixels - at;
-      hn::StoreN(hn::InterleaveWholeLower(kTag, a, b), kTag, to + at, left);
+      store_first(hn::InterleaveWholeLower(kTag, a, b), kTag, to + at, left);
       if (left > kLanes)
-        hn::StoreN(hn::InterleaveWholeUpper(kTag, a, b), kTag, to + at + kLanes, left - kLanes);
+        store_first(hn::InterleaveWholeUpper(kTag, a, b), kTag, to + at + kLanes, left - kLanes);
     }
   }
 

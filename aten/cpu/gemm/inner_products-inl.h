@@ -64,7 +64,7 @@ HWY_INLINE void store_sums(const Product<T>& p, int64_t row, int64_t col,
   if (whole) {
     hn::StoreU(sums, d, c);
   } else {
-    hn::StoreN(sums, d, c, count);
+    store_first(sums, d, c, count);
   }
 }
 

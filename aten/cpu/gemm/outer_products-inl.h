@@ -76,7 +76,7 @@ class OuterTile {
       if (is_whole(i, last_lanes)) {
         hn::StoreU(sums_[i], kTag, matrix + offset(i, stride));
       } else {
-        hn::StoreN(sums_[i], kTag, matrix + offset(i, stride), last_lanes);
+        store_first(sums_[i], kTag, matrix + offset(i, stride), last_lanes);
       }
     }
   }

@@ -53,7 +53,7 @@ HWY_INLINE void transpose_columns(int64_t rows, int64_t cols, const T* from, int
       if constexpr (kWhole) {
         hn::StoreU(v[i], d, to + ((row + i) * to_stride));
       } else {
-        hn::StoreN(v[i], d, to + ((row + i) * to_stride), cols);
+        store_first(v[i], d, to + ((row + i) * to_stride), cols);
       }
     }
   }
@@ -64,7 +64,7 @@ HWY_INLINE void copy_row(int64_t count, const T* from, T* to) {
   const Tag<T> d;
   int64_t at = 0;
   for (; at + kLanes<T> <= count; at += kLanes<T>) hn::StoreU(hn::LoadU(d, from + at), d, to + at);
-  if (at < count) hn::StoreN(hn::LoadN(d, from + at, count - at), d, to + at, count - at);
+  if (at < count) store_first(hn::LoadN(d, from + at, count - at), d, to + at, count - at);
 }
 
 template <typename T>

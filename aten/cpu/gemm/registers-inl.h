@@ -33,6 +33,25 @@ inline constexpr int kPanelVectors = kHas32Registers ? 4 : 2;
 template <typename T>
 inline constexpr int kPanelWidth = kPanelVectors * kLanes<T>;
 
+// StoreN, but in pieces with AVX2, whose masked store takes AMD's CPUs dozens of operations.
+template <class D>
+HWY_INLINE void store_first(hn::Vec<D> v, D d, hn::TFromD<D>* to, size_t count) {
+  constexpr size_t kAll = HWY_MAX_LANES_D(D);
+  if constexpr (HWY_TARGET != HWY_AVX2) {
+    hn::StoreN(v, d, to, count);
+  } else if (count >= kAll) {
+    hn::StoreU(v, d, to);
+  } else if constexpr (kAll > 1) {
+    const hn::Half<D> half;
+    auto rest = hn::LowerHalf(half, v);
+    if (count >= kAll / 2) {
+      hn::StoreU(rest, half, to);
+      rest = hn::UpperHalf(half, v);
+    }
+    store_first(rest, half, to + (count & kAll / 2), count % (kAll / 2));
+  }
+}
+
 // The height of the next tile, with `left` rows to go. The last two tiles share their rows evenly,
 // since a very low tile has too few independent sums to hide the latency of a multiply-add.
 HWY_INLINE int64_t next_tile_rows(int64_t left, int64_t most) {
