@@ -3,6 +3,7 @@
 #include <cublas_v2.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "aten/cuda/emulator/grid.h"
 #include "aten/cuda/grid/elements.h"
@@ -13,6 +14,11 @@ struct cublasContext {
 
 namespace at::gpu::emulator {
 namespace {
+
+// With 10 bits after the point.
+double cut_to_tf32(double x) {
+  return std::bit_cast<float>(std::bit_cast<uint32_t>(static_cast<float>(x)) >> 13 << 13);
+}
 
 // Column-major, after the operation.
 struct Matrices {
@@ -85,6 +91,9 @@ cublasStatus_t cublasGemmStridedBatchedEx(
   const auto number = [&](const void* scalar) {
     return is_double ? *static_cast<const double*>(scalar) : *static_cast<const float*>(scalar);
   };
+  const auto factor = [computeType](double x) {
+    return computeType == CUBLAS_COMPUTE_32F_FAST_TF32 ? cut_to_tf32(x) : x;
+  };
   const cudaError_t status =
       enqueue(handle->stream, [=, scale = number(alpha), kept = number(beta)] {
         for (int64_t i = 0; i < int64_t{batchCount} * m * n; ++i) {
@@ -93,7 +102,7 @@ cublasStatus_t cublasGemmStridedBatchedEx(
           const int64_t matrix = i / m / n;
           double sum = 0;
           for (int64_t term = 0; term < k && scale != 0; ++term)
-            sum += a.at(matrix, row, term) * b.at(matrix, term, column);
+            sum += factor(a.at(matrix, row, term)) * factor(b.at(matrix, term, column));
           c.elements.store(c.find(matrix, row, column),
                            scale * sum + (kept != 0 ? kept * c.at(matrix, row, column) : 0));
         }

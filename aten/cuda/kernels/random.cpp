@@ -122,12 +122,14 @@ struct DropPacks {
     const int64_t first = item * kLanes<T>;
     const auto lanes = static_cast<int>(smaller(count - first, kLanes<T>));
     const Pack<T> raw = self.fetch(first, lanes);
-    const RandomBits bits = philox(item);
+    // The draws are those of draw_bernoulli, whatever T is.
+    const RandomBits bits = philox(item * kLanes<T> / kLanes<float>);
+    const auto first_word = static_cast<int>(first % kLanes<float>);
     Pack<T> values = self.unpack(raw, lanes);
     Pack<T> marks;
     TAPER_UNROLL
     for (int lane = 0; lane < kLanes<T>; ++lane) {
-      marks.lanes[lane] = keeps(bits, lane, first + lane);
+      marks.lanes[lane] = keeps(bits, first_word + lane, first + lane);
       values.lanes[lane] *= marks.lanes[lane] * factor;
     }
     out.store(first, lanes, values);

@@ -111,11 +111,13 @@ TEST(Kernels, WeighScoresThatAMaskHides) {
 }
 
 TEST(Kernels, DropTheSameElementsBothWays) {
-  torch::manual_seed(0);
   for (const ScalarType dtype : {kFloat, kDouble, kHalf, kBFloat16}) {
     const Tensor x =
         torch::full({101, 99}, 3, TensorOptions(dtype).device(kCUDA)).t().requires_grad_();
+    torch::manual_seed(1);
     const Tensor y = torch::dropout(x, 0.75, /*train=*/true);
+    torch::manual_seed(1);
+    EXPECT_TRUE(y.equal(std::get<0>(torch::native_dropout(x, 0.75, /*train=*/true))));
     const Tensor kept = y.detach().cpu().ne(0).to(dtype);
     EXPECT_NEAR(kept.to(kFloat).mean().item<float>(), 0.25, 0.02);
     EXPECT_TRUE(matches(y.detach(), kept * 12));
@@ -125,6 +127,43 @@ TEST(Kernels, DropTheSameElementsBothWays) {
     const Tensor first = torch::autograd::grad({y.square().sum()}, {x}, {}, true, true)[0];
     EXPECT_TRUE(matches(torch::autograd::grad({first.sum()}, {x})[0], kept * 32));
   }
+}
+
+TEST(Kernels, CheckPoolingIndicesThatChanged) {
+  const Tensor x = torch::randn({1, 1, 4, 4}, kCUDA).requires_grad_();
+  const auto [maxima, indices] = torch::max_pool2d_with_indices(x, 2);
+  indices.data().fill_(99);
+  EXPECT_THAT([&] { torch::autograd::grad({maxima.sum()}, {x})[0].cpu(); },
+              fails_with<c10::Error>("out of bounds"));
+}
+
+TEST(Kernels, FollowCudnnsSwitchForTf32OnlyInRecurrentLayers) {
+  torch::nn::GRU layer(256, 256);
+  torch::nn::GRUCell cell(256, 256);
+  torch::nn::Linear linear(256, 256);
+  torch::nn::ModuleList(layer, cell, linear)->to(kCUDA);
+  const Tensor x = torch::randn({1, 256, 256}, kCUDA).requires_grad_();
+  const auto differs = [](const std::function<Tensor()>& compute) {
+    const Tensor exact = compute();
+    globalContext().setAllowTF32CuDNN(true);
+    const Tensor fast = compute();
+    globalContext().setAllowTF32CuDNN(false);
+    return !fast.equal(exact);
+  };
+  EXPECT_TRUE(differs([&] { return std::get<0>(layer(x)); }));
+  const Tensor total = std::get<0>(layer(x)).sum();
+  EXPECT_TRUE(differs([&] { return torch::autograd::grad({total}, {x}, {}, true)[0]; }));
+  EXPECT_FALSE(differs([&] { return cell(x[0]); }));
+  EXPECT_FALSE(differs([&] {
+    Tensor latest;
+    const auto block = [&](const std::vector<Tensor>& inputs) {
+      const Tensor hidden = linear(inputs[0]);
+      latest = hidden.detach();
+      return std::vector{std::get<0>(layer(hidden))};
+    };
+    torch::autograd::checkpoint(block, {x})[0].sum().backward();
+    return latest;
+  }));
 }
 
 TEST(Kernels, JoinMorePartsThanOneLaunchTakes) {

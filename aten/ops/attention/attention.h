@@ -18,7 +18,7 @@ struct Attention {
 // Repeats each head of `shared` for the heads of `query` that share it.
 Tensor repeat_heads(const Tensor& shared, const Tensor& query);
 
-// The whole matrix of weights, from differentiable operators. Batch dims broadcast. A query that
+// The whole matrix of weights, with derivatives of any order. Batch dims broadcast. A query that
 // may see nothing has weights of zero.
 Tensor attention_weights(const Attention& operands);
 

@@ -1,5 +1,5 @@
-// Attention from differentiable operators: for second derivatives, empty keys, and devices without
-// the fused kernels.
+// Attention through the whole matrix of weights: for second derivatives, empty keys, and devices
+// without the fused kernels.
 
 #include <limits>
 

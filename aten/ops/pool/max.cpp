@@ -100,7 +100,10 @@ std::tuple<Tensor, Tensor> max_pool(const char* op, const char* node, const Tens
   if (without_inputs.defined() && !self.is_floating_point()) {
     values.masked_fill_(without_inputs, least_integer(self.scalar_type()));
   }
-  if (without_inputs.defined() || !kernels::has_spread_to_maxima(self.device())) windows.clear();
+  // Indices that the caller holds may change, and only the scatter checks them.
+  const bool asks_windows = wanted == Indices::kIfNeeded && !without_inputs.defined() &&
+                            kernels::has_spread_to_maxima(self.device());
+  if (!asks_windows) windows.clear();
   ops::record(
       node, values,
       ops::wrt(self, ops::save(indices, without_inputs),

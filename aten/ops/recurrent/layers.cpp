@@ -106,8 +106,8 @@ SweepResult run_stack(const Stack& stack, const ops::Packed& input) {
   size_t index = 0;
   const auto sweep = [&](bool is_reversed) {
     const SweepResult result =
-        ops::run_sweep(stack.op, {stack.kind, input.batch_sizes, is_reversed}, rows,
-                       {hiddens[index], cells[index]}, weights[index]);
+        ops::run_sweep(stack.op, {stack.kind, input.batch_sizes, is_reversed, /*is_layer=*/true},
+                       rows, {hiddens[index], cells[index]}, weights[index]);
     hiddens[index] = result.last.hidden;
     cells[index++] = result.last.cell;
     return result.output;

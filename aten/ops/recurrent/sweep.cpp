@@ -203,17 +203,13 @@ void set_fused_gradients(Backward& node, const Sweep& sweep, const Tensor& input
                         [&] { return tape.before.hidden; });
 }
 
-// A single step may be a cell's.
-LayerProducts products_of(const Sweep& sweep) {
-  return LayerProducts(sweep.batch_sizes.size() > 1);
-}
-
 void differentiate(Backward& node, const Sweep& sweep, bool is_fused) {
-  const LayerProducts products = products_of(sweep);
   const Tensor input = node.saved(kInput);
   const CellWeights weights{node.saved(kInputWeight), node.saved(kHiddenWeight),
                             node.saved(kInputBias), node.saved(kHiddenBias),
                             node.saved(kProjection)};
+  // Not before: in a checkpoint, the first saved tensor runs the other layers again.
+  const LayerProducts products(sweep.is_layer);
   std::vector<CellStep> steps(sweep.batch_sizes.size());
   if (c10::detail::records_history()) {
     // The saved steps have no history, which a second derivative needs.
@@ -244,7 +240,7 @@ SweepResult run_sweep(const char* op, const Sweep& sweep, const Tensor& input,
   SweepResult result;
   {
     const c10::NoGradGuard fused;
-    const LayerProducts products = products_of(sweep);
+    const LayerProducts products(sweep.is_layer);
     const CellState detached{first.hidden.detach(),
                              first.cell.defined() ? first.cell.detach() : Tensor()};
     result = is_fused ? run_fused_lstm(sweep, input, detached, weights, tape)

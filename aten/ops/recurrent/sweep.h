@@ -20,6 +20,8 @@ struct Sweep {
   // The number of rows at each time step. There is a step, and the numbers never grow.
   DimVector batch_sizes;
   bool is_reversed = false;
+  // As against one call of a cell.
+  bool is_layer = false;
 };
 
 struct SweepResult {
